@@ -1,0 +1,1 @@
+"""Thermal comfort and setpoints for building HVAC."""

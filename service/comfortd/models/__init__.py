@@ -1,0 +1,1 @@
+"""The model bundle on disk, and the means to run it."""

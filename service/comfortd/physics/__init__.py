@@ -1,0 +1,1 @@
+"""Exact equations, in SI units, on floats or arrays."""

@@ -1,0 +1,1 @@
+"""Fits the models that comfortd serves, and writes them as a bundle."""
