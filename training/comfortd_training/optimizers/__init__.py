@@ -1,0 +1,1 @@
+"""General optimisers. None of them knows anything of comfort."""
