@@ -1,0 +1,1 @@
+"""Tables that people and building systems save. Needs the `logs` extra."""

@@ -1,0 +1,186 @@
+"""The `comfortd-train` command. Heavy imports wait until a command needs them."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from comfortd_training.job import Architecture, Job, Progress, TrainingError
+
+MOST_HIDDEN = 64
+
+app = typer.Typer(
+    help="Train comfortd's models and write them as a bundle that `comfortd serve --models` loads.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+Out = Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")]
+Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
+Ranges = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--range",
+        metavar="NAME=LOW:HIGH",
+        help="A site's own range of tdb, tr, vr, rh, met or clo, such as tdb=18:30. Repeatable.",
+    ),
+]
+Hidden = Annotated[
+    int | None,
+    typer.Option(
+        min=1, max=MOST_HIDDEN, help="Hidden units, if not the architecture's own number."
+    ),
+]
+Shape = Annotated[
+    Architecture,
+    typer.Option(help="A network inside the heat balance, or the paper's far rougher 6-16-1."),
+]
+Table = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Fit saturation to this CSV of temperature and pressure."),
+]
+TemperatureUnit = Annotated[
+    str | None, typer.Option(help="C, K or F, if the table's header does not say.")
+]
+PressureUnit = Annotated[
+    str | None, typer.Option(help="Such as Pa, kPa or psi, if the table's header does not say.")
+]
+_BUNDLE = Path("bundle")
+
+
+@app.command("all")
+def train_all(
+    out: Out = _BUNDLE,
+    seed: Seed = 0,
+    ranges: Ranges = None,
+    hidden: Hidden = None,
+    architecture: Shape = Architecture.structured,
+    table: Table = None,
+    temperature_unit: TemperatureUnit = None,
+    pressure_unit: PressureUnit = None,
+) -> None:
+    """Train every model from nothing."""
+    from comfortd_training.recipes import RECIPES
+
+    job = Job(seed, architecture, hidden, _parse(ranges), table, temperature_unit, pressure_unit)
+    _train(list(RECIPES), job, out)
+
+
+@app.command()
+def pmv(
+    out: Out = _BUNDLE,
+    seed: Seed = 0,
+    ranges: Ranges = None,
+    hidden: Hidden = None,
+    architecture: Shape = Architecture.structured,
+) -> None:
+    """Train the PMV network, and keep the other models."""
+    _train(["pmv"], Job(seed, architecture, hidden, _parse(ranges)), out)
+
+
+@app.command()
+def saturation(
+    out: Out = _BUNDLE,
+    seed: Annotated[int, typer.Option(min=0, help="Unused: nothing in this fit is random.")] = 0,
+    table: Table = None,
+    temperature_unit: TemperatureUnit = None,
+    pressure_unit: PressureUnit = None,
+) -> None:
+    """Fit the saturation polynomial, and keep the other models."""
+    job = Job(seed, table=table, temperature_unit=temperature_unit, pressure_unit=pressure_unit)
+    _train(["saturation"], job, out)
+
+
+@app.command()
+def reproduce(
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="[NAME]...", help="Experiments; all if none.")
+    ] = None,
+    out: Out = Path("reproduction"),
+    seed: Seed = 0,
+    seeds: Annotated[int, typer.Option(min=1, help="Runs of each method.")] = 10,
+    quick: Annotated[
+        bool, typer.Option("--quick", help="A small trial, not the full size.")
+    ] = False,
+) -> None:
+    """Repeat the papers' experiments, and write their tables and plots."""
+    from comfortd_training.reproduce import EXPERIMENTS, run
+
+    if unknown := [name for name in names or [] if name not in EXPERIMENTS]:
+        raise typer.BadParameter(
+            f"no experiment {unknown[0]!r}; there are: {', '.join(EXPERIMENTS)}"
+        )
+    typer.echo(run(names or list(EXPERIMENTS), out, seed, seeds, quick))
+
+
+def _parse(ranges: Sequence[str] | None) -> dict[str, tuple[float, float]]:
+    parsed = {}
+    for text in ranges or []:
+        name, _, ends = text.partition("=")
+        try:
+            low, high = map(float, ends.split(":"))
+        except ValueError:
+            raise typer.BadParameter(
+                f"{text!r} is not like tdb=18:30", param_hint="--range"
+            ) from None
+        if name in parsed:
+            raise typer.BadParameter(f"{name} is given twice", param_hint="--range")
+        parsed[name] = (low, high)
+    return parsed
+
+
+def _train(names: Sequence[str], job: Job, out: Path) -> None:
+    from comfortd_training.bundle import train_bundle
+    from comfortd_training.report import CARD
+
+    if job.table is None and (job.temperature_unit or job.pressure_unit):
+        raise typer.BadParameter("units describe a table, and no --table is given")
+    with _progress() as progress:
+        identity, models = train_bundle(names, job, out, progress)
+    for name, model in sorted(models.items()):
+        # The saturation polynomial's errors are fractions of the pressure.
+        form = (lambda e: f"{100 * e:.2g} %") if name == "saturation" else "{:.2g}".format
+        errors = ", ".join(f"{key.replace('_', ' ')} {form(e)}" for key, e in model.errors.items())
+        typer.echo(f"{name} ({'trained' if name in names else 'kept'}): {errors}")
+        for outlier in model.recipe.get("outliers", []):
+            typer.echo(f"  outlier left out at {outlier}")
+    typer.echo(f"Wrote bundle {identity}; its report is {out / CARD}")
+    typer.echo(f"Serve it with: comfortd serve --models {out}")
+
+
+@contextmanager
+def _progress() -> Iterator[Progress]:
+    import rich.console
+    import rich.progress
+
+    console = rich.console.Console(stderr=True)
+    tasks: dict[str, rich.progress.TaskID] = {}
+    with rich.progress.Progress(console=console, disable=not console.is_terminal) as bars:
+
+        def show(stage: str, done: int, total: int) -> None:
+            if stage not in tasks:
+                tasks[stage] = bars.add_task(stage)
+                if not console.is_terminal:
+                    typer.echo(f"{stage} ...", err=True)
+            bars.update(tasks[stage], completed=done, total=total)
+
+        yield show
+
+
+def main() -> None:
+    try:
+        app()
+    except ModuleNotFoundError as error:
+        sys.exit(
+            f"Error: training needs {error.name}, which comes with the `train` extra: "
+            "pip install 'comfortd[train]', or in a checkout, pip install '.[train]'"
+        )
+    except TrainingError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        sys.exit(f"Error: {error.filename or 'the output'}: {error.strerror}")

@@ -1,0 +1,114 @@
+"""A user's table of saturation pressures: its units, and the rows that cannot be right."""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy.ndimage import median_filter
+
+from comfortd.logs.table import TableError, read_table
+from comfortd.physics.moist_air import saturation_pressure
+from comfortd_training.export import Array
+from comfortd_training.job import TrainingError
+
+# A unit's zero and size: °C or Pa = (value − zero) × size.
+TEMPERATURE_UNITS = {"C": (0.0, 1.0), "K": (273.15, 1.0), "F": (32.0, 5 / 9)}
+PRESSURE_UNITS = {
+    "Pa": (0.0, 1.0),
+    "hPa": (0.0, 1e2),
+    "kPa": (0.0, 1e3),
+    "MPa": (0.0, 1e6),
+    "mbar": (0.0, 1e2),
+    "bar": (0.0, 1e5),
+    "mmHg": (0.0, 133.322387),
+    "inHg": (0.0, 3386.389),
+    "psi": (0.0, 6894.757),
+    "psia": (0.0, 6894.757),
+}
+_COLDEST, _HOTTEST = -100.0, 200.0  # °C, where Hyland–Wexler ends
+
+
+@dataclass(frozen=True)
+class SaturationTable:
+    """Rows by rising temperature, in °C and Pa. `units` are those of the file."""
+
+    name: str
+    sha256: str
+    units: tuple[str, str]
+    t: Array
+    pressure: Array
+
+    def outliers(self) -> NDArray[np.bool_]:
+        """Rows that leave their neighbours' curve by ten times the table's scatter, and by 0.1 %.
+
+        Hyland–Wexler only straightens the curve. A median then follows whatever offset the table
+        has from it, and unlike a fit is not pulled along by the bad row.
+        """
+        offset = np.log(self.pressure / saturation_pressure(self.t))
+        scatter = np.median(abs(np.diff(offset)))
+        stray = abs(offset - median_filter(offset, size=5, mode="mirror"))
+        return np.asarray(stray > max(10 * scatter, 1e-3))
+
+    def describe_row(self, row: int) -> str:
+        """A row in the file's own units, with what Hyland–Wexler would have there."""
+        t_unit, p_unit = self.units
+        (zero, degree), (_, size) = TEMPERATURE_UNITS[t_unit], PRESSURE_UNITS[p_unit]
+        return (
+            f"{self.t[row] / degree + zero:g} {'' if t_unit == 'K' else '°'}{t_unit}: "
+            f"{self.pressure[row] / size:g} {p_unit}, where about "
+            f"{saturation_pressure(float(self.t[row])) / size:.4g} is expected"
+        )
+
+
+def read_saturation_table(
+    path: Path, temperature_unit: str | None, pressure_unit: str | None
+) -> SaturationTable:
+    """Read temperature from the first column and pressure from the second."""
+    try:
+        frame = read_table(path)
+    except TableError as error:
+        raise TrainingError(str(error)) from error
+    if frame.width < 2 or frame.height < 2:
+        raise TrainingError(f"{path} needs a header line, then rows of temperature and pressure")
+    first, second = frame.get_columns()[:2]
+    t, t_unit = _in_si(path, first, temperature_unit, TEMPERATURE_UNITS, "--temperature-unit")
+    pressure, p_unit = _in_si(path, second, pressure_unit, PRESSURE_UNITS, "--pressure-unit")
+    if t.min() < _COLDEST or t.max() > _HOTTEST:
+        raise TrainingError(
+            f"{path} runs from {t.min():g} to {t.max():g} °C when read in {t_unit}, and a fit can "
+            f"be checked only from {_COLDEST:g} to {_HOTTEST:g} °C"
+        )
+    if pressure.min() <= 0:
+        raise TrainingError(f"{path}: the pressure at {t[pressure.argmin()]:g} °C is not above 0")
+    order = np.argsort(t, kind="stable")
+    digest = hashlib.sha256(path.read_bytes()).hexdigest()
+    return SaturationTable(path.name, digest, (t_unit, p_unit), t[order], pressure[order])
+
+
+def _in_si(
+    path: Path,
+    column: pl.Series,
+    chosen: str | None,
+    units: Mapping[str, tuple[float, float]],
+    option: str,
+) -> tuple[Array, str]:
+    values = column.cast(pl.String).str.replace(",", ".").cast(pl.Float64, strict=False).to_numpy()
+    if column.dtype != pl.Float64 or not np.isfinite(values).all():
+        row = int(np.isfinite(values).argmin())
+        found = "a blank cell" if column[row] is None else repr(column[row])
+        raise TrainingError(
+            f"{path}: column {column.name!r} needs a number in data row {row + 1}, not {found}"
+        )
+    words = re.findall("[a-z]+", (chosen or column.name).lower().replace("deg", " "))
+    named = [unit for unit in units if unit.lower() in words]
+    if len(named) != 1:
+        fault = f"{option} {chosen} is unknown" if chosen else f"{column.name!r} names no one unit"
+        raise TrainingError(f"{path}: {fault}. Give {option} as one of {', '.join(units)}")
+    zero, size = units[named[0]]
+    # Rounding keeps 273.15 K and 32 °F at exactly 0 °C.
+    return np.round((values - zero) * size, 12), named[0]
