@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice, pairwise
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from comfortd_training.optimizers.levenberg_marquardt import levenberg_marquardt
 Progress = Callable[[str, int, int], None]  # stage, done, total
 
 FIRST_EPOCHS = 30  # of back-propagation, for each network of the first population
+_STEP_FACTORS = np.array([1.0, 1.2, 0.5], np.float32)  # when a sign is new, kept or turned
 _BLOCK_ROWS = 2048
 _BLOCK_ACTIVATIONS = 100_000  # in float32, these stay in a core's L2 cache
 # Small networks are fitted so closely that a float32 Jacobian would limit them.
@@ -52,23 +54,19 @@ class Network:
 
     def predict_population(self, population: Array, x: Array) -> Array:
         """Outputs in float32, with a row for each individual and a column for each row of `x`."""
-        columns = np.ascontiguousarray(x.T, dtype=np.float32)
-        # logistic(z) = (1 + tanh(z / 2)) / 2. With the constants folded into the weights and the
-        # first biases into the product, a hidden layer is one product and one tanh.
-        folded = population.astype(np.float32)
-        first, *later = self._matrices(folded)
-        for matrix in later:
-            matrix[:, :-1] *= 0.5
-            matrix[:, -1] += matrix[:, :-1].sum(axis=1)
+        # The first biases ride in the product, on a row of ones, and the hidden layers' signs are
+        # turned once here rather than in every logistic.
+        columns = np.ones((x.shape[1] + 1, len(x)), np.float32)
+        columns[:-1] = x.T
+        first, *later = self._matrices(population.astype(np.float32))
         for matrix in (first, *later[:-1]):
-            matrix *= 0.5
-        columns = np.vstack([columns, np.ones_like(columns[:1])])
+            matrix *= -1.0
 
         output = np.empty((len(population), len(x)), np.float32)
         for block in self.cached_blocks(len(population), len(x)):
             signal = first[block].mT @ columns
             for matrix in later:
-                signal = matrix[block, :-1].mT @ np.tanh(signal, out=signal)
+                signal = matrix[block, :-1].mT @ _falling_logistic(signal)
                 signal += matrix[block, -1:].mT
             output[block] = signal[:, 0]
         return output
@@ -123,15 +121,12 @@ class Network:
 
     def _forward(self, weights: Array, columns: Array) -> list[Array]:
         """Every layer's signal from input to output, with one sample a column."""
-        signals = [columns]
+        signals: list[Array] = [columns]
         for depth, (matrix, bias) in enumerate(self.layers(weights), start=2):
-            signal = matrix.mT @ signals[-1]
+            signal: Array = matrix.mT @ signals[-1]
             signal += bias[..., None]
             if depth < len(self.sizes):
-                signal *= 0.5
-                np.tanh(signal, out=signal)
-                signal *= 0.5
-                signal += 0.5
+                signal = _falling_logistic(np.negative(signal, out=signal))
             signals.append(signal)
         return signals
 
@@ -178,7 +173,7 @@ class Fitting:
                 gradient[block] = self.network.gradient(trained[block], x, y, scale)
             direction = np.sign(gradient)
             agreement = direction * previous
-            step *= np.where(agreement > 0, 1.2, np.where(agreement < 0, 0.5, 1.0))
+            step *= _STEP_FACTORS[agreement.astype(np.intp)]
             np.clip(step, 1e-6, 0.5, out=step)
             previous = direction * (agreement >= 0)
             trained -= step * previous
@@ -189,7 +184,7 @@ class Fitting:
     ) -> Array:
         """Train one network by Levenberg–Marquardt."""
         small = self.network.weight_count <= _MOST_WEIGHTS_IN_FLOAT64
-        precision = np.float64 if small else np.float32
+        precision: type[np.floating[Any]] = np.float64 if small else np.float32
         x, scale = self.x.astype(precision), self.scale.astype(precision)
 
         def residuals(point: Array) -> Array:
@@ -247,6 +242,14 @@ def fit_network(
     )
     report("Levenberg–Marquardt", steps, steps)
     return weights
+
+
+def _falling_logistic(z: Array) -> Array:
+    """logistic(-z), in place. With AVX2, numpy's exp takes half the time of its tanh."""
+    with np.errstate(over="ignore"):  # infinity gives the right limit, 0
+        np.exp(z, out=z)
+    z += 1.0
+    return np.divide(1.0, z, out=z)
 
 
 def _slices(length: int, size: int) -> Iterator[slice]:

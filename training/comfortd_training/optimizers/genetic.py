@@ -30,7 +30,7 @@ class Coding:
 
     def encode(self, values: Array) -> Genes:
         """The nearest codes. Values beyond the limit get the first or last code."""
-        codes = (values + self.limit) * (_ALL_BITS / (2.0 * self.limit))
+        codes: Array = (values + self.limit) * (_ALL_BITS / (2.0 * self.limit))
         return np.rint(np.clip(codes, 0, _ALL_BITS)).astype(np.uint16)
 
     def decode(self, genes: Genes) -> Array:
