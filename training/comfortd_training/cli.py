@@ -103,7 +103,9 @@ def reproduce(
     ] = None,
     out: Out = Path("reproduction"),
     seed: Seed = 0,
-    seeds: Annotated[int, typer.Option(min=1, help="Runs of each method.")] = 10,
+    seeds: Annotated[
+        int | None, typer.Option(min=1, help="Runs of each method, if not the usual.")
+    ] = None,
     quick: Annotated[
         bool, typer.Option("--quick", help="A small trial, not the full size.")
     ] = False,
@@ -115,7 +117,7 @@ def reproduce(
         raise typer.BadParameter(
             f"no experiment {unknown[0]!r}; there are: {', '.join(EXPERIMENTS)}"
         )
-    typer.echo(run(names or list(EXPERIMENTS), out, seed, seeds, quick))
+    typer.echo(run(names, out, seed, seeds, quick))
 
 
 def _parse(ranges: Sequence[str] | None) -> dict[str, tuple[float, float]]:

@@ -1,13 +1,15 @@
-"""From fitted weights and traced equations to one self-contained ONNX graph, and back to numbers."""
+"""From fitted weights and traced equations to a self-contained ONNX graph, and its output."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import ndonnx
 import numpy as np
+import onnx
 import onnxruntime
 import spox
 from numpy.typing import NDArray
+from onnx import numpy_helper
 from skl2onnx import to_onnx
 from sklearn.linear_model import LinearRegression
 from sklearn.neural_network import MLPRegressor
@@ -17,6 +19,18 @@ from comfortd_training.portable_graph import OPSET, make_portable
 
 Array: TypeAlias = NDArray[np.float64]
 Layers: TypeAlias = Sequence[tuple[Array, Array]]
+
+
+class Tracer:
+    """The namespace that equations are traced with: ndonnx, with a `where` that does not branch."""
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(ndonnx, name)
+
+    @staticmethod
+    def where(condition: Values, if_true: Values, if_false: Values) -> Values:
+        """Both values must be finite. onnxruntime's Where costs as much as thirty products."""
+        return if_false + condition.astype(if_false.dtype) * (if_true - if_false)
 
 
 def network_regressor(layers: Layers) -> MLPRegressor:
@@ -39,13 +53,29 @@ def polynomial_regressor(coefficients: Array) -> LinearRegression:
 
 def traced_prediction(regressor: Any, features: Sequence[ndonnx.Array]) -> ndonnx.Array:
     """The regressor's prediction from 1-D traced features, as part of their graph."""
-    # Joining rows and transposing is several times faster in onnxruntime than joining columns.
     rows = ndonnx.concat([ndonnx.expand_dims(feature, axis=0) for feature in features], axis=0)
     example = np.zeros((1, len(features)), features[0].dtype.unwrap_numpy())
     # LinearRegressor is outside the standard operator set, which is all that some runtimes have.
     converted = to_onnx(regressor, example, target_opset=OPSET, black_op={"LinearRegressor"})
-    (column,) = spox.inline(converted)(rows.T.unwrap_spox()).values()
+    (column,) = spox.inline(_transposed(converted))(rows.unwrap_spox()).values()
     return ndonnx.reshape(ndonnx.asarray(column), (-1,))
+
+
+def _transposed(model: onnx.ModelProto) -> onnx.ModelProto:
+    """Turn X·W + b into Wᵀ·Xᵀ + bᵀ, in place.
+
+    With one feature a row, onnxruntime's inner loops run along the batch instead of across a
+    handful of units, which makes a small network several times faster.
+    """
+    for tensor in model.graph.initializer:
+        values = numpy_helper.to_array(tensor)
+        if values.dtype.kind == "f":
+            tensor.CopyFrom(numpy_helper.from_array(np.atleast_2d(values).T, tensor.name))
+    for node in model.graph.node:
+        if node.op_type == "MatMul":
+            node.input.reverse()
+    model.graph.input[0].type.tensor_type.shape.dim.reverse()
+    return model
 
 
 def trace(

@@ -51,7 +51,11 @@ def make_portable(model: onnx.ModelProto) -> onnx.ModelProto:
             return keep(node.input[0])
         if node.op_type not in OPERATORS:
             raise ValueError(f"{node.op_type} is not among the operators that a bundle may use")
-        plain = helper.make_node(node.op_type, [keep(x) for x in node.input], [], **attributes)
+        sources = list(node.input)
+        before = producers.get(sources[0])
+        if before and node.op_type == before.op_type == "Reshape":
+            sources[0] = before.input[0]
+        plain = helper.make_node(node.op_type, [keep(x) for x in sources], [], **attributes)
         content = plain.SerializeToString()
         plain.output.append(f"v{len(nodes)}")
         return str(nodes.setdefault(content, plain).output[0])

@@ -16,7 +16,7 @@ def read_table(path: Path) -> pl.DataFrame:
     """Read a UTF-8 table with one header line, separated by commas, semicolons or tabs.
 
     A column whose cells are all numbers or blank is Float64, with a decimal comma understood unless
-    commas separate the fields. Any other column is text. Blank cells are null; blank rows are dropped.
+    commas separate the fields. Other columns are text. Blank cells are null, blank rows left out.
     """
     try:
         content = path.read_bytes()

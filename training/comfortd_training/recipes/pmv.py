@@ -10,7 +10,14 @@ from comfortd.models.manifest import CONDITIONS, StoredModel
 from comfortd.physics import fanger
 from comfortd.physics.fanger import WATTS_PER_MET, HeatBalance
 from comfortd.physics.namespace import Values
-from comfortd_training.export import Array, network_regressor, run_graph, trace, traced_prediction
+from comfortd_training.export import (
+    Array,
+    Tracer,
+    network_regressor,
+    run_graph,
+    trace,
+    traced_prediction,
+)
 from comfortd_training.job import Architecture, Job, Progress, TrainingError
 from comfortd_training.network import Network, fit_network
 from comfortd_training.sampling import sample_conditions
@@ -84,14 +91,14 @@ def _structured_examples(conditions: list[Array]) -> tuple[list[Array], Array, A
 
 
 def _structured_equation(predict: Predict, conditions: Sequence[Values]) -> Values:
-    balance = HeatBalance(ndonnx, *conditions)
+    balance = HeatBalance(Tracer(), *conditions)
     return balance.pmv(balance.flux_near(balance.drive * predict(_features(balance))))
 
 
 DESIGNS = {
     Architecture.structured: Design(
         domain=WIDE_DOMAIN,
-        hidden=3,
+        hidden=2,
         gate={"rmse": 8.7e-5, "worst": 0.004},
         examples=_structured_examples,
         equation=_structured_equation,

@@ -12,6 +12,7 @@ from comfortd.physics.moist_air import TRIPLE_POINT, saturation_pressure
 from comfortd.physics.namespace import Values
 from comfortd_training.export import (
     Array,
+    Tracer,
     polynomial_regressor,
     run_graph,
     trace,
@@ -122,7 +123,7 @@ def _stored(
             traced_prediction(polynomial_regressor(polynomial.coef), powers[: degrees[phase]])
             for phase, (polynomial, _) in fits.items()
         ]
-        return ndonnx.exp(ndonnx.where(t < TRIPLE_POINT, *logs) if len(logs) == 2 else logs[0])
+        return ndonnx.exp(Tracer.where(t < TRIPLE_POINT, *logs) if len(logs) == 2 else logs[0])
 
     recipe = {
         "method": "Fletcher-Reeves conjugate gradients",
