@@ -17,7 +17,7 @@ from sklearn.neural_network import MLPRegressor
 from comfortd.physics.namespace import Values, in_blocks
 from comfortd_training.portable_graph import OPSET, make_portable
 
-Array: TypeAlias = NDArray[np.float64]
+Array: TypeAlias = NDArray[Any]
 Layers: TypeAlias = Sequence[tuple[Array, Array]]
 
 
@@ -79,7 +79,7 @@ def _transposed(model: onnx.ModelProto) -> onnx.ModelProto:
 
 
 def trace(
-    equation: Callable[..., Values], inputs: Sequence[str], output: str, dtype: ndonnx.DType
+    equation: Callable[..., Values], inputs: Sequence[str], output: str, dtype: ndonnx.DType[Any]
 ) -> bytes:
     """The ONNX file of an equation of 1-D inputs."""
     arguments = {name: ndonnx.argument(shape=("rows",), dtype=dtype) for name in inputs}

@@ -76,6 +76,8 @@ def read_saturation_table(
     if frame.width < 2 or frame.height < 2:
         raise TrainingError(f"{path} needs a header line, then rows of temperature and pressure")
     first, second = frame.get_columns()[:2]
+    if not any(map(str.isalpha, first.name + second.name)):
+        raise TrainingError(f"{path} starts with numbers: add a header line, such as t_c,p_kpa")
     t, t_unit = _in_si(path, first, temperature_unit, TEMPERATURE_UNITS, "--temperature-unit")
     pressure, p_unit = _in_si(path, second, pressure_unit, PRESSURE_UNITS, "--pressure-unit")
     if t.min() < _COLDEST or t.max() > _HOTTEST:

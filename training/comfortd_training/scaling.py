@@ -20,7 +20,7 @@ class Scaling:
         return cls((high + low) / 2, np.where(high > low, (high - low) / 2, 1.0))
 
     def apply(self, values: Array) -> Array:
-        return (values - self.centre) / self.half_width
+        return np.asarray((values - self.centre) / self.half_width)
 
 
 def fold_scaling(layers: Layers, inputs: Scaling, output: Scaling) -> Layers:

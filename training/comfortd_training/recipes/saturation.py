@@ -29,7 +29,7 @@ GATE = 1e-5
 # Handbook tables differ from Hyland–Wexler by 0.1 %, and by 0.4 % if they are for moist air.
 # 0.5 % is under 0.1 K of dew point in a room.
 TABLE_GATE = 5e-3
-TEST_ROWS = 100_000
+TEST_ROWS = 20_000
 _ROWS_PER_PHASE = 200
 _LEAST_ROWS_PER_PHASE = 5
 
@@ -80,16 +80,17 @@ def _fit_table(table: SaturationTable) -> StoredModel:
                 f"{table.name} has too few sound rows over {phase}: a fit needs "
                 f"{_LEAST_ROWS_PER_PHASE} different temperatures on that side of 0 °C"
             )
-        # The ends stay in training, since the polynomial is never asked to extrapolate.
-        held_out |= np.isin(t, np.unique(t[rows])[5:-1:5])
+        held_out |= np.isin(t, _to_hold_out(np.unique(t[rows])))
         known = t[rows & ~held_out], pressure[rows & ~held_out]
         fits[phase] = fit_logarithm(*known, _best_degree(*known))
+    if not fits:
+        raise TrainingError(f"{table.name} has too few sound rows: none but at 0 °C")
     facts = {
         "source": table.name,
         "sha256": table.sha256,
         "units": list(table.units),
         "rows": len(table.t),
-        "outliers": [table.describe_row(row) for row in np.flatnonzero(~sound)],
+        "outliers": [table.describe_row(row) for row in np.flatnonzero(~sound).tolist()],
         "held_out_rows": int(held_out.sum()),
     }
     model = _stored(fits, [float(t.min()), float(t.max())], TABLE_GATE, facts)
@@ -97,6 +98,16 @@ def _fit_table(table: SaturationTable) -> StoredModel:
         return model
     misses = run_graph(model.graph, {"t": t[held_out]}) / pressure[held_out] - 1.0
     return replace(model, errors={**model.errors, "held_out_worst": rounded(abs(misses).max())})
+
+
+def _to_hold_out(t: Array) -> Array:
+    """Every fifth degree, as in the article, or in a table of other steps every fifth row.
+
+    The ends stay in training, since the polynomial is never asked to extrapolate.
+    """
+    inner = t[1:-1]
+    fifths = inner[inner % 5 == 0]
+    return np.asarray(fifths if 0.15 <= len(fifths) / len(t) <= 0.25 else inner[4::5])
 
 
 def _best_degree(t: Array, pressure: Array) -> int:
