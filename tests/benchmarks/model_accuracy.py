@@ -51,13 +51,13 @@ def shipped():
     exact = fanger.pmv(**survey.inputs)
     for steps in (1, 2):
         show(f"linear guess, {steps} steps", run_graph(newton_graph(steps), survey.inputs) - exact)
-    convection, resistance, _, drive = pmv.structured_features(balance)
+    convection, resistance, _, drive, *_ = pmv.structured_features(balance)
     hinted = drive / (1.0 + 4.2 * resistance + convection)
     show("linear guess with the network's hint", balance.pmv(balance.flux_near(hinted)) - exact)
 
 
 def sizes():
-    for hidden in (1, 2, 3, 4, 8):
+    for hidden in (1, 3, 8):
         trained(f"{hidden} hidden", hidden=hidden)
 
 

@@ -29,12 +29,12 @@ def contents(folder):
 
 
 def test_a_seed_gives_one_bundle_and_later_runs_keep_what_they_do_not_train(train, tmp_path):
-    site = ["--range", "tdb=18:30", "--hidden", 3]
+    site = ["--range", "tdb=18:30", "--hidden", 4]
     (tmp_path / "README.md").write_text("mine")
     assert train("all", "--out", tmp_path, "--seed", 5, *site)[0] == 0
     before, first = contents(tmp_path), read_bundle(tmp_path)
     assert first["pmv"].domain["tdb"] == [18, 30]
-    assert first["pmv"].recipe["layers"] == [4, 3, 1]
+    assert first["pmv"].recipe["layers"] == [6, 4, 1]
     assert describe(first)["id"].encode() in before["MODEL_CARD.md"]
     assert before["README.md"] == b"mine"
 

@@ -25,6 +25,13 @@ def test_a_comma_within_a_comma_separated_cell_stays_text(tmp_path):
     assert read_table(path).row(0) == (10.0, "1,228")
 
 
+def test_utf_16_is_refused_with_the_remedy(tmp_path):
+    path = tmp_path / "table.csv"
+    path.write_text("t,p\n1,2\n", encoding="utf-16")
+    with pytest.raises(TableError, match="save it as CSV UTF-8"):
+        read_table(path)
+
+
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(TableError, match=r"absent\.csv cannot be read"):
         read_table(tmp_path / "absent.csv")

@@ -21,6 +21,8 @@ def read_table(path: Path) -> pl.DataFrame:
     try:
         content = path.read_bytes()
         header = content.lstrip().partition(b"\n")[0]
+        if b"\0" in header:
+            raise TableError(f"{path} is not UTF-8 text: save it as CSV UTF-8")
         separator = next((sign for sign in _SEPARATORS if sign in header), b",").decode()
         text = pl.read_csv(content, separator=separator, infer_schema=False, encoding="utf8-lossy")
     except OSError as error:

@@ -28,6 +28,6 @@ RECIPES = {
         "PMV",
         pmv.train,
         pmv.survey,
-        "Try more --hidden units, a narrower --range or another --seed.",
+        "Try more --hidden units (8 or over), a narrower --range or another --seed.",
     ),
 }

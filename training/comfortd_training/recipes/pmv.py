@@ -63,19 +63,20 @@ class Design:
 
     domain: Mapping[str, tuple[float, float]]
     hidden: int
+    inputs: Callable[[int], int]  # how many of the features, by the number of hidden units
     gate: dict[str, float]
     examples: Callable[[list[Array]], tuple[list[Array], Array, Array | None]]
     equation: Callable[[Predict, Sequence[Values]], Values]
 
 
 def structured_features(balance: HeatBalance) -> list[Values]:
-    xp = balance.xp
+    """The network's inputs. The smallest networks take only the first four."""
+    xp, forced, resistance = balance.xp, balance.forced_convection, balance.resistance
     # A hint, not physics: roughly the convection coefficient if the rise were half of the drive.
     # It hands the network the one corner that smooth units would need many weights to make.
-    convection = xp.maximum(
-        balance.forced_convection, 2.0 * xp.sqrt(xp.sqrt(xp.abs(balance.drive)))
-    )
-    return [balance.resistance * convection, balance.resistance, balance.tdb, balance.drive]
+    natural = 2.0 * xp.sqrt(xp.sqrt(xp.abs(balance.drive)))
+    hint = resistance * xp.maximum(forced, natural)
+    return [hint, resistance, balance.tdb, balance.drive, forced, natural]
 
 
 def _structured_examples(conditions: list[Array]) -> tuple[list[Array], Array, Array]:
@@ -99,6 +100,8 @@ DESIGNS = {
     Architecture.structured: Design(
         domain=WIDE_DOMAIN,
         hidden=2,
+        # With units to spare and both kinds of convection, a network corrects the hint's corner.
+        inputs=lambda hidden: 4 if hidden < 4 else 6,
         gate={"rmse": 8.7e-5, "worst": 0.004},
         examples=_structured_examples,
         equation=_structured_equation,
@@ -106,6 +109,7 @@ DESIGNS = {
     Architecture.plain: Design(
         domain=PAPER_DOMAIN,
         hidden=16,
+        inputs=lambda hidden: len(CONDITIONS),
         # This only catches a failed fit: a sound one is still over 1 off at the corners.
         gate={"rmse": 0.1, "worst": 2.0},
         examples=lambda conditions: (conditions, fanger.pmv(*conditions), None),
@@ -134,9 +138,11 @@ def train(job: Job, progress: Progress) -> StoredModel:
     rng = np.random.default_rng([job.seed, _TRAINING])
     conditions = sample_conditions(domain, TRAINING_ROWS, rng)
     features, target, weight = design.examples(list(conditions.values()))
-    x = np.column_stack(features)
+    hidden = job.hidden or design.hidden
+    count = design.inputs(hidden)
+    x = np.column_stack(features[:count])
     inputs, output = Scaling.of(x), Scaling.of(target)
-    network = Network((len(features), job.hidden or design.hidden, 1))
+    network = Network((count, hidden, 1))
     weights = fit_network(
         network,
         inputs.apply(x),
@@ -149,7 +155,9 @@ def train(job: Job, progress: Progress) -> StoredModel:
     regressor = network_regressor(fold_scaling(network.layers(weights), inputs, output))
 
     def equation(*conditions: Values) -> Values:
-        return design.equation(lambda columns: traced_prediction(regressor, columns), conditions)
+        return design.equation(
+            lambda columns: traced_prediction(regressor, columns[:count]), conditions
+        )
 
     recipe = {
         "architecture": job.architecture.value,
