@@ -1,0 +1,3 @@
+from comfortd.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The HTTP service, and the wire formats that the command line shares with it."""

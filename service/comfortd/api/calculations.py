@@ -1,0 +1,60 @@
+"""The calculations on offer, and how a request's fields become a result."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from comfortd.air import Psychrometrics
+from comfortd.api.units import take_units
+from comfortd.comfort import ExactPmv, Pmv
+from comfortd.control.setpoint import Setpoint
+from comfortd.inputs.errors import InputError, excerpt
+from comfortd.inputs.reader import Inputs
+from comfortd.models.bundle import Bundle
+from comfortd.results import Result
+
+MAX_ROWS = 100_000
+
+
+@dataclass(frozen=True)
+class Calculation:
+    path: str
+    result: type[Result]
+    example: dict[str, Any]
+
+    def one(self, given: dict[str, Any], bundle: Bundle) -> Result:
+        units = take_units(given)
+        return self.result(Inputs(self.result.fields, given, units, arrays=False), bundle)
+
+    def many(self, given: dict[str, Any], bundle: Bundle) -> Result:
+        units = take_units(given)
+        columns = {
+            name: value
+            for name, value in given.items()
+            if isinstance(value, list) and name in self.result.fields
+        }
+        _check_columns(columns)
+        if not columns and "tdb" in given:
+            given["tdb"] = [given["tdb"]]
+        return self.result(Inputs(self.result.fields, given, units), bundle)
+
+
+def _check_columns(columns: dict[str, list[Any]]) -> None:
+    first = next(iter(columns), "")
+    for name, column in columns.items():
+        if len(column) > MAX_ROWS:
+            message = f"{name} has {len(column):,} rows, and a batch takes {MAX_ROWS:,}."
+            raise InputError("too_large", excerpt(name), message)
+        if len(column) != len(columns[first]):
+            message = f"{name} has {len(column)} rows, but {first} has {len(columns[first])}."
+            raise InputError("length_mismatch", name, message)
+        if column and isinstance(column[0], list):
+            raise InputError("too_deep", name, f"{name} must be a flat array.")
+
+
+_OFFICE = {"tdb": 25, "rh": 50, "clo": 0.5}
+CALCULATIONS = (
+    Calculation("/pmv", Pmv, _OFFICE),
+    Calculation("/pmv/exact", ExactPmv, _OFFICE),
+    Calculation("/setpoint", Setpoint, {"tdb": 29, "rh": 60, "clo": 0.5}),
+    Calculation("/psychrometrics", Psychrometrics, {"tdb": 25, "rh": 50}),
+)

@@ -1,0 +1,71 @@
+"""One command for each calculation, with an option for each of its fields."""
+
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import orjson
+import typer
+
+from comfortd.api import encoding
+from comfortd.api.calculations import CALCULATIONS, Calculation
+from comfortd.api.descriptions import describe
+from comfortd.api.units import UNITS
+from comfortd.cli.options import Json, Models
+from comfortd.inputs.quantities import Quantity
+from comfortd.models.bundle import Bundle, default_bundle
+from comfortd.results import Result
+
+
+def add_commands(app: typer.Typer) -> None:
+    for calculation in CALCULATIONS:
+        name = calculation.path.strip("/").replace("/", "-")
+        example = " ".join(f"--{k.replace('_', '-')} {v}" for k, v in calculation.example.items())
+        summary = calculation.result.__doc__
+        app.command(name, help=summary, epilog=f"Example: comfortd {name} {example}")(
+            _command(calculation)
+        )
+
+
+def _command(calculation: Calculation) -> Callable[..., None]:
+    def command(*, json: bool, field: str | None, models: Path | None, **options: Any) -> None:
+        given = {name: value for name, value in options.items() if value is not None}
+        result = calculation.one(given, Bundle(models) if models else default_bundle())
+        reply = encoding.single(result)
+        if field is not None:
+            typer.echo(encoding.bare_text(reply[encoding.chosen_field(reply, field)]))
+        else:
+            typer.echo(orjson.dumps(reply) if json else _table(result, reply))
+
+    def text_option(description: str) -> Any:
+        return Annotated[str | None, typer.Option(metavar="VALUE", help=description)]
+
+    fields = {**calculation.result.fields, "units": UNITS}
+    annotations = {name: text_option(describe(field)) for name, field in fields.items()}
+    annotations |= {"field": text_option("Print only this value."), "models": Models, "json": Json}
+    command.__annotations__ = annotations
+    command.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
+        [
+            inspect.Parameter(
+                name,
+                inspect.Parameter.KEYWORD_ONLY,
+                default=False if name == "json" else None,
+                annotation=annotation,
+            )
+            for name, annotation in annotations.items()
+        ]
+    )
+    return command
+
+
+def _table(result: Result, reply: dict[str, Any]) -> str:
+    width = max(map(len, reply))
+    lines = []
+    for name, value in reply.items():
+        kind = result.outputs[name].kind
+        text = ("no", "yes")[value] if kind == "flag" else encoding.bare_text(value)
+        unit = result.inputs.units.of(kind).symbol if isinstance(kind, Quantity) else ""
+        shown = "-" if text in ("", "null") else f"{text} {unit}"
+        lines.append(f"{name:<{width}}  {shown}".rstrip())
+    return "\n".join(lines)

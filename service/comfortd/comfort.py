@@ -1,0 +1,159 @@
+"""PMV: completes the inputs, picks the network or the exact solver, and names the result."""
+
+from functools import cached_property, reduce
+from operator import or_
+
+from comfortd.inputs.conditions import exposure
+from comfortd.inputs.fields import Conditions, FieldSet
+from comfortd.inputs.quantities import Quantity as Q
+from comfortd.inputs.reader import Inputs
+from comfortd.models.bundle import Bundle
+from comfortd.physics import fanger, limits, moist_air
+from comfortd.physics.namespace import Values
+from comfortd.results import Result, output
+
+COMFORT_LIMIT = 0.5  # |PMV|, ISO 7730 category B
+
+
+class Pmv(Result):
+    """Predicted mean vote, from the network or, outside its domain, from the exact solver."""
+
+    fields = FieldSet(Conditions)
+
+    def __init__(self, inputs: Inputs, bundle: Bundle) -> None:
+        self.inputs = inputs
+        self.bundle = bundle
+        self._solve()
+        self._passed: dict[str, Values] | None = None
+
+    def _solve(self) -> None:
+        self.exposure = exposure(self.inputs, self.bundle.saturation)
+        self._vote, self._by_network = self.bundle.pmv.answer(self.exposure)
+
+    def _passed_limits(self) -> dict[str, Values]:
+        if self._passed is None:
+            self._passed = limits.passed_limits(self.inputs.xp, self.exposure, self._vote)
+        return self._passed
+
+    @output(Q.PLAIN)
+    def pmv(self) -> Values:
+        """Predicted mean vote: −3 is cold, 0 neutral, +3 hot."""
+        return self._vote
+
+    @output(Q.PERCENT)
+    def ppd(self) -> Values:
+        """Predicted percentage dissatisfied."""
+        return fanger.ppd(self.inputs.xp, self._vote)
+
+    @output("word")
+    def category(self) -> Values:
+        """ISO 7730 category: A, B or C for |PMV| under 0.2, 0.5 or 0.7, else none."""
+        return fanger.category(self._vote)
+
+    @output("flag")
+    def comfortable(self) -> Values:
+        """Whether |PMV| is under 0.5."""
+        return abs(self._vote) < COMFORT_LIMIT
+
+    @output("flag")
+    def applicable(self) -> Values:
+        """Whether the conditions are within the standard's limits; warnings names those passed."""
+        return self.inputs.xp.logical_not(reduce(or_, self._passed_limits().values()))
+
+    @output("codes")
+    def warnings(self) -> Values:
+        """Short codes, such as tdb_high for a limit of the standard that was passed."""
+        coarse = self.bundle.coarse and self._by_network
+        return self._codes({**self._passed_limits(), "coarse_model": coarse})
+
+    @output("word")
+    def standard(self) -> Values:
+        """The standard that was applied."""
+        return self.inputs.values["standard"]
+
+    @output(Q.SPEED)
+    def vr(self) -> Values:
+        """The relative air speed that was used."""
+        return self.exposure.vr
+
+    @output(Q.CLO)
+    def clo_dynamic(self) -> Values:
+        """The clothing insulation that was used."""
+        return self.exposure.clo
+
+    @output("word")
+    def source(self) -> Values:
+        """network, or exact where the exact solver answered."""
+        return self._word(self._by_network, "network", "exact")
+
+    @output("word")
+    def model(self) -> Values:
+        """The id of the model bundle."""
+        return self.bundle.id
+
+
+class ExactPmv(Pmv):
+    """PMV from the converged heat balance, with the heat losses and the network's answer."""
+
+    def _solve(self) -> None:
+        self.exposure = exposure(self.inputs, moist_air.saturation_pressure)
+        self._vote, self._by_network = fanger.pmv(*self.exposure), False
+
+    @cached_property
+    def _network_vote(self) -> Values:
+        vote, by_network = self.bundle.pmv.answer(self.exposure)
+        return self.inputs.xp.where(by_network, vote, float("nan"))
+
+    @cached_property
+    def _terms(self) -> dict[str, Values]:
+        return fanger.HeatBalance(self.inputs.xp, *self.exposure).converged_terms()
+
+    @output(Q.PLAIN, nullable=True)
+    def network_pmv(self) -> Values:
+        """The network's PMV; null outside its domain."""
+        return self._network_vote
+
+    @output(Q.PLAIN, nullable=True)
+    def difference(self) -> Values:
+        """network_pmv minus pmv."""
+        return self._network_vote - self._vote
+
+    @output(Q.HEAT_FLUX)
+    def heat_production(self) -> Values:
+        """Metabolic heat, which the six losses balance when PMV is 0."""
+        return fanger.WATTS_PER_MET * self.exposure.met
+
+    @output(Q.HEAT_FLUX)
+    def loss_skin_diffusion(self) -> Values:
+        """Heat lost by vapour diffusing through the skin."""
+        return self._terms["loss_skin_diffusion"]
+
+    @output(Q.HEAT_FLUX)
+    def loss_sweating(self) -> Values:
+        """Heat lost by sweating."""
+        return self._terms["loss_sweating"]
+
+    @output(Q.HEAT_FLUX)
+    def loss_respiration_latent(self) -> Values:
+        """Heat lost as vapour in the breath."""
+        return self._terms["loss_respiration_latent"]
+
+    @output(Q.HEAT_FLUX)
+    def loss_respiration_dry(self) -> Values:
+        """Heat lost by warming the breath."""
+        return self._terms["loss_respiration_dry"]
+
+    @output(Q.HEAT_FLUX)
+    def loss_radiation(self) -> Values:
+        """Heat lost by radiation."""
+        return self._terms["loss_radiation"]
+
+    @output(Q.HEAT_FLUX)
+    def loss_convection(self) -> Values:
+        """Heat lost by convection."""
+        return self._terms["loss_convection"]
+
+    @output(Q.TEMPERATURE)
+    def t_clothing(self) -> Values:
+        """Temperature of the clothing's surface."""
+        return self._terms["t_clothing"]

@@ -1,0 +1,1 @@
+"""From comfort to commands: the setpoint search and its guards."""

@@ -1,0 +1,61 @@
+"""The setpoints that a device can take: whole steps of its own unit, within limits, a gap apart."""
+
+from comfortd.control.search import Band
+from comfortd.inputs.quantities import Unit
+from comfortd.physics.namespace import Namespace, Values
+
+_FINEST_STEP = 1e-4  # stands in for a step of 0
+_SLACK = 1e-6  # of a step: 22.3 / 0.1 must count as 223 whichever way the division rounds
+
+
+class Grid:
+    """Counts temperatures in steps, so that limits and gap are checked on whole numbers.
+
+    A band is valid when it is in order and its edges are a gap apart. The element-wise minimum or
+    maximum of two valid bands is valid too, so guards can be applied one after another by `clip`
+    without undoing the order or the gap.
+    """
+
+    def __init__(
+        self, xp: Namespace, unit: Unit, step: Values, low: Values, high: Values, gap: Values
+    ) -> None:
+        self.xp = xp
+        self._unit = unit
+        self._step = xp.maximum(step, _FINEST_STEP)
+        self.per_kelvin = unit.per_si / self._step
+        self._origin = unit.zero / self._step
+        self.gap = xp.ceil(gap * self.per_kelvin - _SLACK)
+        low, high = self.at_least(low), self.at_most(high)
+        self.too_narrow = high - low < self.gap
+        self.lowest = Band(low, low, low + self.gap)
+        self.highest = Band(high - self.gap, high, high)
+
+    def steps(self, t: Values) -> Values:
+        return t * self.per_kelvin + self._origin
+
+    def at_least(self, t: Values) -> Values:
+        return self.xp.ceil(self.steps(t) - _SLACK)
+
+    def at_most(self, t: Values) -> Values:
+        return self.xp.floor(self.steps(t) + _SLACK)
+
+    def nearest(self, t: Values) -> Values:
+        return self.xp.floor(self.steps(t) + 0.5)
+
+    def temperature(self, steps: Values) -> Values:
+        # Dividing by 10 gives exactly 24.1, where multiplying by 0.1 gives 24.100000000000001.
+        return self._unit.to_si(steps / (1.0 / self._step))
+
+    def clip(self, band: Band, lowest: Band, highest: Band) -> Band:
+        return Band(*map(self.xp.minimum, map(self.xp.maximum, band, lowest), highest))
+
+    def quantise(self, ideal: Band) -> tuple[Band, Values]:
+        """The valid band in steps, edges moved toward comfort; and whether the gap widened it."""
+        xp = self.xp
+        heating, cooling = self.at_least(ideal.heating), self.at_most(ideal.cooling)
+        centred = xp.floor(self.steps(0.5 * (ideal.heating + ideal.cooling)) - 0.5 * self.gap + 0.5)
+        narrow = cooling - heating < self.gap
+        heating = xp.where(narrow, centred, heating)
+        cooling = xp.where(narrow, centred + self.gap, cooling)
+        band = Band(heating, xp.clip(self.nearest(ideal.setpoint), heating, cooling), cooling)
+        return self.clip(band, self.lowest, self.highest), narrow

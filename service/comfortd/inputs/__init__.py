@@ -1,0 +1,1 @@
+"""The one definition of the inputs, and the checks that every interface applies to them."""

@@ -1,0 +1,84 @@
+"""Completes what a caller measured into the six conditions that PMV needs."""
+
+from typing import NamedTuple
+
+from comfortd.inputs.fields import ROOM_RANGE
+from comfortd.inputs.reader import Inputs
+from comfortd.physics import moist_air, occupant, radiant
+from comfortd.physics.moist_air import Saturation
+from comfortd.physics.namespace import Values
+
+_ROUNDING = 1e-6  # K, or kg/kg: what a conversion of units or a fitted curve may add
+
+
+class Exposure(NamedTuple):
+    """Fanger's six conditions, in °C, m/s, %, met and clo."""
+
+    tdb: Values
+    tr: Values
+    vr: Values
+    rh: Values
+    met: Values
+    clo: Values
+
+
+def exposure(inputs: Inputs, saturation: Saturation) -> Exposure:
+    xp, values = inputs.xp, inputs.values
+    tdb = inputs.required("tdb")
+    rh = relative_humidity(inputs, saturation)
+    met, vr = values["met"], values["vr"]
+    tr = radiant_temperature(inputs, values["v"] if vr is None else vr)
+    if vr is None:
+        vr = occupant.relative_air_speed(xp, values["v"], met)
+    return Exposure(tdb, tr, vr, rh, met, _clothing(inputs))
+
+
+def radiant_temperature(inputs: Inputs, air_speed: Values) -> Values:
+    values = inputs.values
+    if values["tg"] is None:
+        return values["tdb"] if values["tr"] is None else values["tr"]
+    tr = radiant.from_globe(inputs.xp, values["tg"], values["tdb"], air_speed)
+    bounded = inputs.xp.clip(tr, *ROOM_RANGE)
+    message = "tg is too far from tdb: no room has the radiant temperature that follows from them."
+    inputs.refuse(tr != bounded, "inconsistent", "tg", message)
+    return bounded
+
+
+def _clothing(inputs: Inputs) -> Values:
+    values = inputs.values
+    if values["clo_dynamic"] is not None:
+        return values["clo_dynamic"]
+    if values["clo"] is None and values["t_out"] is not None:
+        return occupant.clothing_for_weather(inputs.xp, values["t_out"])
+    return inputs.required(
+        "clo", "Give clo, clo_dynamic or t_out: a guess at clothing would move the setpoint by 3 K."
+    )
+
+
+def relative_humidity(inputs: Inputs, saturation: Saturation) -> Values:
+    """Relative humidity [%] from whichever humidity was given."""
+    xp, values = inputs.xp, inputs.values
+    if values["dew_point"] is None and values["wet_bulb"] is None:
+        return inputs.required("rh", "Give the humidity as rh, dew_point or wet_bulb.")
+
+    tdb = values["tdb"]
+    name = "wet_bulb" if values["dew_point"] is None else "dew_point"
+    message = f"{name} is above the air temperature tdb, which is impossible."
+    inputs.refuse(values[name] > tdb + _ROUNDING, "inconsistent", name, message)
+    p_vap = saturation(values[name])
+    if name == "wet_bulb":
+        pressure = values["pressure"]
+        p_bulb = below_boiling(inputs, name, p_vap)
+        ratio = moist_air.ratio_from_wet_bulb(xp, tdb, values[name], p_bulb, pressure)
+        message = "wet_bulb is lower than even dry air at tdb would give."
+        inputs.refuse(ratio < -_ROUNDING, "inconsistent", name, message)
+        p_vap = moist_air.vapour_pressure(xp.maximum(ratio, 0.0), pressure)
+    return xp.minimum(100.0 * p_vap / saturation(tdb), 100.0)
+
+
+def below_boiling(inputs: Inputs, name: str, p_vap: Values) -> Values:
+    """Refuse a vapour pressure that leaves no room for air."""
+    boiling = p_vap >= inputs.values["pressure"]
+    message = f"{name} puts the vapour pressure above the barometric pressure: water would boil."
+    inputs.refuse(boiling, "inconsistent", name, message)
+    return inputs.xp.where(boiling, 0.0, p_vap)

@@ -1,0 +1,147 @@
+"""The kinds of field, each of which reads and checks one value."""
+
+import math
+import numbers
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from comfortd.inputs.errors import InputError, excerpt, suggestion
+from comfortd.inputs.quantities import Quantity, Units
+from comfortd.physics.namespace import Values
+
+_CONVERSION_SLACK = 1e-9  # lets a limit pass when it was written in another unit
+_SENSOR_FAULTS = (-127.0, 85.0)  # a DS18B20 that is disconnected, or has just powered up
+
+
+def _plain_word(text: str) -> str:
+    return text.strip().lower().replace(" ", "_").replace("-", "_")
+
+
+def _described(raw: object) -> str:
+    if isinstance(raw, str):
+        return f"'{excerpt(raw)}'" if raw.strip() else "empty"
+    if isinstance(raw, bool | np.bool_):
+        return "a boolean"
+    return "null" if raw is None else f"of type {type(raw).__name__}"
+
+
+@dataclass(frozen=True, slots=True)
+class Number:
+    """A number between two limits, given in SI, or a name that stands for one."""
+
+    description: str
+    quantity: Quantity
+    low: float
+    high: float
+    default: float | None = None
+    names: Mapping[str, float] = field(default_factory=dict)
+
+    def read(self, name: str, raw: Any, units: Units) -> float:
+        """The value in SI."""
+        given = raw if type(raw) is float else self._number(name, raw)
+        unit = units.differing.get(self.quantity)
+        value: float = given if unit is None else unit.to_si(given)
+        if self.accepts(value):
+            return value
+        if self.low - _CONVERSION_SLACK <= value <= self.high + _CONVERSION_SLACK:
+            limit = min(self.low, self.high, key=lambda limit: abs(limit - value))
+            if abs(limit - value) <= _CONVERSION_SLACK:
+                return limit
+        raise self._refusal(name, given, units)
+
+    def accepts(self, value: Values) -> Values:
+        within = (value >= self.low) & (value <= self.high)
+        if self.quantity is Quantity.PERCENT:
+            return within & ((value > 1.0) | (value == 0.0))
+        return within
+
+    def accepts_all(self, column: Values) -> bool:
+        """A quick test that may say no to a column which `accepts` would pass."""
+        lowest = 1.0 + _CONVERSION_SLACK if self.quantity is Quantity.PERCENT else self.low
+        return bool(
+            column.min(initial=self.high) >= lowest and column.max(initial=self.low) <= self.high
+        )
+
+    @property
+    def stand_in(self) -> float:
+        """A harmless value to calculate with, in a row whose result is thrown away."""
+        return (self.low + self.high) / 2 if self.default is None else self.default
+
+    def _number(self, name: str, raw: Any) -> float:
+        if isinstance(raw, str):
+            try:
+                if "_" not in raw:  # Python alone reads 2_5 as 25
+                    return float(raw)
+            except ValueError:
+                pass
+            if (word := _plain_word(raw)) in self.names:
+                return self.names[word]
+            expected = "a number or a known name" if self.names else "a number"
+            ending = suggestion(word, self.names)
+            if raw.replace(",", "", 1).strip(" -").isdigit():
+                ending = "; write decimals with a point."
+            message = f"{name} must be {expected}, but is {_described(raw)}{ending}"
+            raise InputError("not_a_number", name, message)
+        if isinstance(raw, bool) or not isinstance(raw, int | numbers.Real):
+            message = f"{name} must be a number, but is {_described(raw)}."
+            raise InputError("not_a_number", name, message)
+        try:
+            return float(raw)
+        except OverflowError:
+            return math.inf
+
+    def _refusal(self, name: str, given: float, units: Units) -> InputError:
+        if not math.isfinite(given):
+            what = "NaN" if math.isnan(given) else "infinite"
+            return InputError("not_finite", name, f"{name} must be a finite number, but is {what}.")
+        if self.quantity is Quantity.PERCENT and 0.0 < given <= 1.0:
+            message = f"{name} of {given:g} looks like a fraction; send percent ({100 * given:g})."
+            return InputError("looks_like_fraction", name, message)
+        unit = units.of(self.quantity)
+        limits = f"{unit.from_si(self.low):g} to {unit.from_si(self.high):g} {unit.symbol}".strip()
+        cause = "" if units.differing else self._likely_cause(given)
+        return InputError("out_of_range", name, f"{name} of {given:g} is outside {limits}{cause}.")
+
+    def _likely_cause(self, given: float) -> str:
+        if self.quantity is Quantity.TEMPERATURE:
+            if given in _SENSOR_FAULTS:
+                return "; it is a failed sensor's fault code" + (
+                    ", or in °F (send units=ip)" if given > 0 else ""
+                )
+            if self.high < given <= 212.0:
+                return "; it looks like °F (send units=ip)"
+            if 213.0 <= given <= 374.0:
+                return "; it looks like kelvin (subtract 273.15)"
+        if self.quantity is Quantity.PRESSURE and 0.0 < given < 1200.0:
+            return "; it looks like hPa, kPa or psi (send pascals)"
+        if self.quantity is Quantity.SPEED and given > self.high:
+            return "; it looks like ft/min (send units=ip)"
+        if self.quantity is Quantity.MET and 30.0 < given < 600.0:
+            return "; it looks like W/m² (divide by 58.15)"
+        return ""
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """One of a few words, in any letter case. The first is the default."""
+
+    description: str
+    options: tuple[str, ...]
+
+    def read(self, name: str, raw: Any, units: Units) -> str:
+        if isinstance(raw, str) and (word := _plain_word(raw)) in self.options:
+            return word
+        message = f"{name} must be {' or '.join(self.options)}, but is {_described(raw)}."
+        raise InputError("unknown_choice", name, message)
+
+    @property
+    def default(self) -> str:
+        return self.options[0]
+
+    stand_in = default
+
+
+Field: TypeAlias = Number | Choice

@@ -1,0 +1,147 @@
+"""Reads one call's inputs, whether a single row or arrays."""
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from comfortd.inputs.errors import InputError, RowError, excerpt, suggestion
+from comfortd.inputs.fields import ALTERNATIVES, SYNONYMS, FieldSet
+from comfortd.inputs.kinds import Field, Number
+from comfortd.inputs.quantities import SI, Units
+from comfortd.physics.namespace import Floats, Namespace, Values
+
+_SCALARS = frozenset((float, int, str, bool, type(None), dict, np.float64))
+
+
+class Inputs:
+    """Checked values in SI: all floats for one row, else all 1-D arrays. Absent ones are None.
+
+    A bad scalar raises `InputError`. A bad row of an array is noted in `errors` and given a
+    stand-in value, so that the other rows can still be calculated together.
+    """
+
+    def __init__(
+        self,
+        fields: FieldSet,
+        given: Mapping[str, Any],
+        units: Units = SI,
+        *,
+        arrays: bool = True,
+    ) -> None:
+        self.units = units
+        self.xp: Namespace = Floats
+        self.shape: tuple[int, ...] | None = None
+        self.failed: Values = None  # a mask of the bad rows, once there is one
+        self._refusals: list[tuple[Values, str, Any]] = []
+        self.values: dict[str, Values] = fields.defaults.copy()
+        columns = {}
+        for name, raw in given.items():
+            field = fields.get(name)
+            if field is None:
+                raise unknown_field(name, fields)
+            if type(raw) in _SCALARS or not arrays or not hasattr(raw, "__len__"):
+                self.values[name] = field.read(name, raw, units)
+            elif (column := _as_array(name, raw)).ndim:
+                columns[name] = column
+            else:
+                self.values[name] = field.read(name, column.item(), units)
+        for first, second in ALTERNATIVES:
+            if second in given and first in given:
+                raise InputError("conflict", second, f"Give {first} or {second}, not both.")
+        if columns:
+            self._read_columns(fields, columns)
+
+    def required(self, name: str, message: str = "") -> Values:
+        if (value := self.values[name]) is None:
+            raise InputError("missing_field", name, message or f"{name} is required.")
+        return value
+
+    def refuse(self, bad: Values, code: str, name: str, message: str) -> None:
+        """Reject the rows where ``bad`` holds."""
+        if self.shape is None:
+            if bad:
+                raise InputError(code, name, message)
+        elif np.any(bad):
+            self._note(bad, name, message)
+
+    def errors(self) -> list[RowError]:
+        """The first fault of each bad row."""
+        return sorted(self._row_errors())
+
+    def _row_errors(self) -> Iterator[RowError]:
+        for rows, name, why in self._refusals:
+            for row in rows.tolist():
+                yield RowError(row, name, why if isinstance(why, str) else why[row])
+
+    def _note(self, bad: Values, name: str, why: str | dict[int, str]) -> None:
+        if self.failed is None:
+            self.failed = np.zeros(math.prod(self.shape or ()), dtype=bool)
+        self._refusals.append((np.flatnonzero(bad & ~self.failed), name, why))
+        self.failed |= bad
+
+    def _read_columns(self, fields: FieldSet, columns: dict[str, Values]) -> None:
+        self.xp = np
+        self.shape = ()
+        for name, column in columns.items():
+            try:
+                self.shape = np.broadcast_shapes(self.shape, column.shape)
+            except ValueError:
+                message = f"{name} has shape {column.shape}, unlike the others' {self.shape}."
+                raise InputError("length_mismatch", name, message) from None
+        rows = math.prod(self.shape)
+        for name, value in self.values.items():
+            if name in columns:
+                flat = np.broadcast_to(columns[name], self.shape).reshape(-1)
+                self.values[name] = self._read_column(name, fields[name], flat)
+            elif type(value) is float:
+                self.values[name] = np.broadcast_to(value, rows)
+
+    def _read_column(self, name: str, field: Field, raw: Values) -> Values:
+        if isinstance(field, Number) and raw.dtype.kind in "fiu":
+            # Always a copy: results are worked out on demand, after the caller may have moved on.
+            column = raw.astype(np.float64)
+            if unit := self.units.differing.get(field.quantity):
+                column = unit.to_si(column)
+            if field.accepts_all(column):
+                return column
+            doubtful = np.flatnonzero(~field.accepts(column))
+        else:
+            column = np.full(len(raw), field.stand_in, object)
+            column = column.astype(float) if isinstance(field, Number) else column
+            doubtful = np.arange(len(raw))
+
+        messages: dict[int, str] = {}
+        for row, cell in zip(doubtful.tolist(), raw[doubtful].tolist(), strict=True):
+            try:
+                column[row] = field.read(name, cell, self.units)
+            except InputError as error:
+                column[row] = field.stand_in
+                messages[row] = error.message
+        if messages:
+            bad = np.zeros(len(raw), dtype=bool)
+            bad[list(messages)] = True
+            self._note(bad, name, messages)
+        return column
+
+
+def _as_array(name: str, raw: Any) -> Values:
+    if isinstance(raw, np.ma.MaskedArray):
+        return np.ma.filled(raw.astype(float), np.nan)
+    if not isinstance(raw, list | tuple):
+        return np.asarray(raw)
+    # Left to itself, NumPy would read True as 1 in a list of numbers.
+    numeric = set(map(type, raw)) <= {float, int, np.float64}
+    try:
+        return np.array(raw, dtype=float if numeric else object)
+    except (ValueError, OverflowError):
+        raise InputError("not_a_number", name, f"{name} is not an array of numbers.") from None
+
+
+def unknown_field(name: str, known: Mapping[str, Any]) -> InputError:
+    synonym = SYNONYMS.get(name.lower())
+    ending = f"; did you mean {synonym}?" if synonym in known else suggestion(name, known)
+    return InputError(
+        "unknown_field", excerpt(name), f"{excerpt(name)} is not a field here{ending}"
+    )

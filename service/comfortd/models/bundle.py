@@ -1,0 +1,71 @@
+"""A bundle loaded for serving."""
+
+import os
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from comfortd.models.manifest import (
+    MODEL_INPUTS,
+    BundleError,
+    default_directory,
+    describe,
+    read_bundle,
+)
+from comfortd.models.served import ServedModel
+from comfortd.physics import fanger, moist_air
+from comfortd.physics.namespace import Values
+
+_COARSE_PMV_ERROR = 0.1  # a tenth of the comfort band
+_CHECK_POINTS = 1000
+_SINGLE_ROW_CHECK_POINTS = 10
+
+
+class Bundle:
+    """The models in a directory that ``comfortd-train`` wrote. Raises `BundleError` if damaged."""
+
+    def __init__(self, directory: str | os.PathLike[str]) -> None:
+        self.directory = Path(directory)
+        stored = read_bundle(self.directory)
+        self.manifest: dict[str, Any] = describe(stored)
+        self.id: str = self.manifest["id"]
+        self.pmv = ServedModel(stored["pmv"], MODEL_INPUTS["pmv"], fanger.pmv)
+        self.saturation = ServedModel(
+            stored["saturation"], MODEL_INPUTS["saturation"], moist_air.saturation_pressure
+        )
+        self.coarse: bool = stored["pmv"].errors["worst"] > _COARSE_PMV_ERROR
+
+    def verified(self) -> "Bundle":
+        """Run each model, both ways that it is served, against the exact equations."""
+        for name in MODEL_INPUTS:
+            path = self.directory / self.manifest["models"][name]["file"]
+            model: ServedModel = getattr(self, name)
+            try:
+                worst = _worst_error(name, model)
+            except Exception as error:  # onnxruntime's and protobuf's errors share no base
+                raise BundleError(f"{path} cannot be run: {error}") from error
+            if not worst <= (gate := model.stored.gate["worst"]):
+                raise BundleError(f"{path} is off by {worst:.3g}, and its gate allows {gate:.3g}")
+        return self
+
+
+def _worst_error(name: str, model: ServedModel) -> float:
+    rng = np.random.default_rng(0)
+    ranges = [model.stored.domain[x] for x in model.inputs]
+    points = [rng.uniform(low, high, _CHECK_POINTS) for low, high in ranges]
+    exact = model.exact(*points)
+    rows = np.transpose(points)[:_SINGLE_ROW_CHECK_POINTS].tolist()
+
+    def worst(served: Values) -> Values:
+        expected = exact[: len(served)]
+        return np.abs((served - expected) / (expected if name == "saturation" else 1.0)).max()
+
+    return float(np.max([worst(model(*points)), worst(np.array([model(*row) for row in rows]))]))
+
+
+@cache
+def default_bundle() -> Bundle:
+    """The bundle in ``COMFORTD_MODELS``, else the shipped one."""
+    return Bundle(os.environ.get("COMFORTD_MODELS") or default_directory())

@@ -1,0 +1,79 @@
+"""A model as it is served: its graph inside its domain, and the exact equations outside."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from comfortd.models.manifest import StoredModel
+from comfortd.physics.namespace import Values, in_blocks
+
+
+class ServedModel:
+    """Call it with floats, or with 1-D arrays of one length, in the order of ``inputs``."""
+
+    def __init__(
+        self, stored: StoredModel, inputs: tuple[str, ...], exact: Callable[..., Values]
+    ) -> None:
+        self.stored = stored
+        self.inputs = inputs
+        self.exact = exact
+        self._bounds = [
+            (index, stored.domain[name][0], stored.domain[name][1])
+            for index, name in enumerate(inputs)
+        ]
+
+    def __call__(self, *values: Values) -> Values:
+        return self.answer(values)[0]
+
+    def answer(self, values: tuple[Values, ...]) -> tuple[Values, Values]:
+        """The result, and whether the graph gave it: one bool for all rows, or one for each."""
+        if type(values[0]) is not np.ndarray:
+            for index, low, high in self._bounds:
+                if not low <= values[index] <= high:
+                    return self.exact(*values), False
+            return self.on_row(*values), True
+
+        inside: Values = True
+        for index, low, high in self._bounds:
+            column = values[index]
+            if column.min(initial=low) < low or column.max(initial=high) > high:
+                inside = inside & (column >= low) & (column <= high)
+        result = self.on_columns(*values)
+        if inside is not True:
+            outside = np.flatnonzero(~inside)
+            result[outside] = self.exact(*(column[outside] for column in values))
+        return result, inside
+
+    @cached_property
+    def on_row(self) -> Callable[..., float]:
+        """The graph on floats, whatever the domain."""
+        # Imported on first use, like onnxruntime below: a command needs only one of the two.
+        from comfortd.models.single_row import compile_graph
+
+        return compile_graph(self.stored.graph, len(self.inputs))
+
+    def on_columns(self, *columns: Values) -> Values:
+        """The graph on arrays, whatever the domain."""
+        session = self._session
+        dtype = np.float64 if session.get_inputs()[0].type == "tensor(double)" else np.float32
+
+        def run(*block: Values) -> Values:
+            feed = {name: x.astype(dtype) for name, x in zip(self.inputs, block, strict=True)}
+            return session.run(None, feed)[0]
+
+        return in_blocks(run, *columns)
+
+    @cached_property
+    def _session(self) -> Any:
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        # Blocks are too small to share among threads; more cores are used as more workers.
+        options.intra_op_num_threads = 1
+        # A memory plan is kept for each input length ever seen, which grows without bound.
+        options.enable_mem_pattern = False
+        return onnxruntime.InferenceSession(
+            self.stored.graph, options, providers=["CPUExecutionProvider"]
+        )

@@ -1,0 +1,49 @@
+"""Activity, clothing and movement of the occupant."""
+
+from comfortd.physics.namespace import Namespace, Values
+
+# Metabolic rates [met], ASHRAE 55 table 5-1.
+ACTIVITIES = {
+    "sleeping": 0.7,
+    "reclining": 0.8,
+    "seated": 1.0,
+    "reading": 1.0,
+    "writing": 1.0,
+    "typing": 1.1,
+    "standing": 1.2,
+    "filing_seated": 1.2,
+    "filing_standing": 1.4,
+    "walking": 1.7,
+    "cooking": 1.8,
+    "lifting": 2.1,
+    "light_machine_work": 2.2,
+    "house_cleaning": 2.7,
+    "dancing": 3.4,
+    "calisthenics": 3.5,
+    "heavy_machine_work": 4.0,
+}
+
+# Insulation of whole ensembles [clo], ASHRAE 55 table 5-2.
+ENSEMBLES = {
+    "shorts_short_sleeves": 0.36,
+    "summer": 0.5,
+    "skirt_short_sleeves": 0.54,
+    "trousers_short_sleeves": 0.57,
+    "trousers_long_sleeves": 0.61,
+    "skirt_long_sleeves": 0.67,
+    "sweatsuit": 0.74,
+    "suit": 0.96,
+    "winter": 1.0,
+}
+
+
+def relative_air_speed(xp: Namespace, v: Values, met: Values) -> Values:
+    """Measured air speed plus the body's own movement [m/s] (ISO 7730 Annex C)."""
+    return v + 0.3 * xp.maximum(met - 1.0, 0.0)
+
+
+def clothing_for_weather(xp: Namespace, t_out: Values) -> Values:
+    """Typical clothing [clo] from the outdoor temperature at 06:00 [°C] (Schiavon and Lee 2013)."""
+    cold = xp.minimum(0.818 - 0.0364 * t_out, 1.0)
+    mild = 10.0 ** (-0.1635 - 0.0066 * t_out)
+    return xp.where(t_out < 5.0, cold, xp.where(t_out < 26.0, mild, 0.46))

@@ -1,0 +1,103 @@
+"""Named results, worked out on demand, whose definitions also drive the wire formats."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any, ClassVar, Literal, TypeAlias
+
+import numpy as np
+
+from comfortd.inputs.errors import RowError
+from comfortd.inputs.fields import FieldSet
+from comfortd.inputs.quantities import Quantity
+from comfortd.inputs.reader import Inputs
+from comfortd.models.bundle import Bundle
+from comfortd.physics.namespace import Values
+
+# A number of some quantity, a bool, a word, or a tuple of short codes.
+Kind: TypeAlias = Quantity | Literal["flag", "word", "codes"]
+
+
+class Output:
+    """One named value of a `Result`. Its method's docstring is its description."""
+
+    def __init__(self, kind: Kind, compute: Callable[[Any], Values], nullable: bool) -> None:
+        self.kind = kind
+        self.compute = compute
+        self.nullable = nullable
+        self.name = compute.__name__
+        self.__doc__ = compute.__doc__
+
+    def __get__(self, result: "Result | None", owner: type) -> Values:
+        if result is None:
+            return self
+        value = self.compute(result)
+        if result.inputs.shape is not None:
+            value = self._for_all_rows(value, result.inputs)
+        result.__dict__[self.name] = value
+        return value
+
+    def _for_all_rows(self, value: Values, inputs: Inputs) -> Values:
+        assert inputs.shape is not None
+        if not isinstance(value, np.ndarray) or not value.flags.writeable:
+            dtype = object if self.kind == "word" else None
+            value = np.full(int(np.prod(inputs.shape)), value, dtype)
+        if inputs.failed is not None:
+            blanks: dict[Kind, Any] = {"flag": False, "word": None, "codes": None}
+            value = np.where(inputs.failed, blanks.get(self.kind, np.nan), value)
+        return value.reshape(inputs.shape)
+
+
+def output(kind: Kind, *, nullable: bool = False) -> Callable[[Callable[[Any], Values]], Output]:
+    """Declare a method as a result's named value; ``nullable`` if good input can give NaN."""
+    return lambda compute: Output(kind, compute, nullable)
+
+
+class Result:
+    """The answer to one call: floats for scalar inputs, else arrays of the inputs' shape.
+
+    In arrays, a bad row is NaN (or False, or None), and `errors` says why.
+    """
+
+    fields: ClassVar[FieldSet]
+    outputs: ClassVar[dict[str, Output]] = {}
+
+    def __init_subclass__(cls) -> None:
+        own = {name: value for name, value in vars(cls).items() if isinstance(value, Output)}
+        cls.outputs = {**cls.outputs, **own}
+
+    def __init__(self, inputs: Inputs, bundle: Bundle) -> None:
+        self.inputs = inputs
+        self.bundle = bundle
+
+    @cached_property
+    def errors(self) -> list[RowError]:
+        """The row, field and message of each bad row."""
+        return self.inputs.errors()
+
+    def to_dict(self) -> dict[str, Values]:
+        """Every named value; for 1-D inputs, the columns of a data frame."""
+        return {name: getattr(self, name) for name in self.outputs}
+
+    def __repr__(self) -> str:
+        values = ", ".join(f"{name}={value!r}" for name, value in self.to_dict().items())
+        return f"{type(self).__name__}({values})"
+
+    def _codes(self, raised: Mapping[str, Values]) -> Values:
+        """The codes that hold: a tuple, or an array of one for each row."""
+        if self.inputs.shape is None:
+            return tuple([code for code, holds in raised.items() if holds])
+        raised = {code: holds for code, holds in raised.items() if np.any(holds)}
+        masks = np.zeros(int(np.prod(self.inputs.shape)), dtype=np.int64)
+        for bit, holds in enumerate(raised.values()):
+            masks |= np.left_shift(holds, bit, dtype=np.int64)
+        distinct = np.unique(masks)
+        tuples = np.empty(len(distinct), dtype=object)
+        for index, mask in enumerate(distinct.tolist()):
+            tuples[index] = tuple(code for bit, code in enumerate(raised) if mask >> bit & 1)
+        return tuples[np.searchsorted(distinct, masks)]
+
+    def _word(self, condition: Values, if_true: Values, if_false: Values) -> Values:
+        """One of two words for each row."""
+        if not isinstance(condition, np.ndarray):
+            return if_true if condition else if_false
+        return np.where(condition, np.asarray(if_true, object), np.asarray(if_false, object))
