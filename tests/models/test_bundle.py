@@ -77,3 +77,9 @@ def test_a_failed_write_leaves_the_old_bundle(copy):
     with pytest.raises(FileNotFoundError):
         write_bundle(copy, changed, {"no/such/folder.md": b""})
     assert {path.name: path.read_bytes() for path in copy.iterdir()} == before
+
+
+def test_onnxruntime_keeps_no_telemetry(tmp_path):
+    code = "import comfortd; comfortd.pmv(tdb=[22], rh=50, clo=1)"
+    subprocess.run([sys.executable, "-c", code], env={"HOME": str(tmp_path)}, check=True)
+    assert list(tmp_path.iterdir()) == []

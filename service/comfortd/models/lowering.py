@@ -9,8 +9,9 @@ from functools import reduce
 from typing import Any, TypeAlias
 
 import numpy as np
-import onnx
 from numpy.typing import NDArray
+
+from comfortd.models.onnx_schema import attributes, read_graph, to_array
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,16 +38,15 @@ _ELEMENTWISE = {
 
 def lower(graph: bytes) -> Operand:
     """The expression of a graph's one output. Raises ValueError on an unsupported operator."""
-    body = onnx.load_model_from_string(graph).graph
+    body = read_graph(graph)
     tensors: dict[str, _Tensor] = {
         value.name: np.array([Step("Input", (position,))])
         for position, value in enumerate(body.input)
     }
-    tensors.update({value.name: onnx.numpy_helper.to_array(value) for value in body.initializer})
+    tensors.update({value.name: to_array(value) for value in body.initializer})
     for node in body.node:
-        options = {item.name: onnx.helper.get_attribute_value(item) for item in node.attribute}
         operands = [tensors.get(name) for name in node.input]
-        tensors[node.output[0]] = _apply(node.op_type, operands, options)
+        tensors[node.output[0]] = _apply(node.op_type, operands, attributes(node))
     result: Operand = tensors[body.output[0].name].item()
     return result
 
@@ -80,9 +80,9 @@ def _apply(operator: str, x: list[Any], options: dict[str, Any]) -> _Tensor:
         product = _product(left, x[1].T if options.get("transB") else x[1])
         return _each("Add", product, x[2]) if len(x) > 2 else product
     others: dict[str, Callable[[], Any]] = {
-        "Constant": lambda: _constant(options),
+        "Constant": lambda: next(iter(options.values())),
         "Identity": lambda: x[0],
-        "Cast": lambda: x[0],
+        "Cast": lambda: x[0],  # a comparison counts as 0 or 1, in Python as in C
         "MatMul": lambda: _product(*x),
         "Concat": lambda: np.concatenate(x, axis=options["axis"]),
         "Reshape": lambda: x[0].reshape(x[1]),
@@ -93,11 +93,6 @@ def _apply(operator: str, x: list[Any], options: dict[str, Any]) -> _Tensor:
     if operator not in others:
         raise ValueError(f"the operator {operator} is not supported")
     return np.asarray(others[operator]())
-
-
-def _constant(options: dict[str, Any]) -> Any:
-    (value,) = options.values()
-    return onnx.numpy_helper.to_array(value) if isinstance(value, onnx.TensorProto) else value
 
 
 def in_order(result: Operand) -> dict[Step, int]:
