@@ -41,7 +41,7 @@ def number_encoder(quantity: Quantity, units: Units) -> Callable[[float], Any]:
 
 
 @cache
-def _plan(kind: Any, units: Units) -> list[tuple[str, Any, Any]]:
+def _plan(kind: type[Result], units: Units) -> list[tuple[str, Any, Any]]:
     """Each output of a kind of result: its name, its method, and its encoder if it is a number."""
     return [
         (
@@ -55,9 +55,10 @@ def _plan(kind: Any, units: Units) -> list[tuple[str, Any, Any]]:
 
 def single(result: Result) -> dict[str, Any]:
     """One row's reply, ready for orjson."""
+    kind: type = type(result)
     return {
         name: compute(result) if encode is None else encode(compute(result))
-        for name, compute, encode in _plan(type(result), result.inputs.units)
+        for name, compute, encode in _plan(kind, result.inputs.units)
     }
 
 
