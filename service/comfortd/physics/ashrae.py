@@ -1,0 +1,74 @@
+"""The cooling effect of moving air, and the PMV that follows from it (ASHRAE 55)."""
+
+from functools import partial
+
+import numpy as np
+
+from comfortd.physics import fanger
+from comfortd.physics.namespace import Floats, Namespace, Values, in_blocks, namespace_of
+from comfortd.physics.roots import solve_rising
+from comfortd.physics.two_node import STILL_AIR, STILL_CONVECTION, effective_temperature
+
+LARGEST_EFFECT = 40.0  # K; the end of the search in other implementations too
+_LAST_STEP = 1e-3  # K
+_FEWEST_ARRAY_ROWS = 12  # the model's thousands of NumPy calls cost as much as this many floats
+
+
+def cooling_effect(
+    tdb: Values, tr: Values, vr: Values, rh: Values, met: Values, clo: Values, least: float = 0.0
+) -> Values:
+    """The drop in tdb and tr [K] that gives still air the SET of air at vr. Floats or 1-D arrays.
+
+    Where no drop from `least` to 40 K does, the answer is the nearer of the two, so moving air
+    that warms has no effect. Training lowers `least` to see the function without that corner.
+    """
+    conditions = (tdb, tr, vr, rh, met, clo)
+    if namespace_of(*conditions) is Floats:
+        return _search(Floats, least, *conditions) if vr > STILL_AIR else 0.0
+    columns = np.broadcast_arrays(*conditions)
+    moving = columns[2] > STILL_AIR
+    effect = np.zeros(len(moving))
+    effect[moving] = in_blocks(partial(_search, np, least), *(x[moving] for x in columns))
+    return effect
+
+
+def in_still_air(
+    xp: Namespace, conditions: tuple[Values, ...], effect: Values
+) -> tuple[Values, ...]:
+    """The (tdb, tr, vr, rh, met, clo) at which Fanger's PMV is taken, given the cooling effect."""
+    tdb, tr, vr, rh, met, clo = conditions
+    return tdb - effect, tr - effect, xp.minimum(vr, STILL_AIR), rh, met, clo
+
+
+def pmv_with(conditions: tuple[Values, ...], effect: Values) -> Values:
+    """Converged PMV at a given cooling effect."""
+    return fanger.pmv(*in_still_air(namespace_of(*conditions), conditions, effect))
+
+
+def _search(xp: Namespace, least: float, *conditions: Values) -> Values:
+    def still(drop: Values, *rows: Values) -> Values:
+        return _felt(*in_still_air(xp, rows, drop))
+
+    moving, unchanged = _felt(*conditions), still(0.0, *conditions)
+    last_drop, felt = 0.0, unchanged
+
+    def fall(drop: Values) -> Values:
+        nonlocal last_drop, felt
+        if xp is Floats:
+            return unchanged - still(drop, *conditions)
+        # Most rows finish in half the steps of the slowest, and need not be simulated again.
+        moved = drop != last_drop
+        last_drop, felt = drop, felt.copy()
+        felt[moved] = still(drop[moved], *(column[moved] for column in conditions))
+        return unchanged - felt
+
+    limits = (least, LARGEST_EFFECT)
+    return solve_rising(xp, fall, unchanged - moving, (0.0, 0.0, 1.0), limits, _LAST_STEP)[0]
+
+
+def _felt(*conditions: Values) -> Values:
+    """SET without convection from activity, which the relative air speed already holds."""
+    xp = namespace_of(*conditions)
+    if xp is np and len(conditions[0]) < _FEWEST_ARRAY_ROWS:
+        return np.array([_felt(*row) for row in np.transpose(conditions).tolist()])
+    return effective_temperature(xp, conditions, STILL_CONVECTION)

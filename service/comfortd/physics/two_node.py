@@ -1,0 +1,130 @@
+"""Gagge's two-node model of the body, and the standard effective temperature (ASHRAE 55).
+
+The person stands at sea level and does no external work. The model's constants differ a little
+from Fanger's, and its vapour pressures are in torr.
+"""
+
+from typing import NamedTuple
+
+from comfortd.physics.fanger import INSULATION_PER_CLO
+from comfortd.physics.namespace import Floats, Namespace, Values, in_blocks, namespace_of
+from comfortd.physics.roots import solve_rising
+
+STILL_AIR = 0.1  # m/s; slower air counts as this
+STILL_CONVECTION = 3.0  # W/(m²K)
+WATTS_PER_MET = 58.2  # W/m²
+LEWIS_RATIO = 2.2  # K/torr
+CLOTHING_PERMEABILITY = 0.45
+
+_MINUTES = 59  # steps: the standard's listing counts the starting state as the hour's first minute
+_NEUTRAL_SKIN, _NEUTRAL_CORE, _NEUTRAL_BODY = 33.7, 36.8, 36.49  # °C
+_WARMING = 1.8258 / (70.0 * 0.97 * 60.0)  # K a minute per W/m²: 1.8258 m², 70 kg, 0.97 Wh/(kg K)
+# 4σT³ at the mean of two temperatures, for emissivity 0.95 and 73 % of the body radiating.
+_RADIATION = 4.0 * 5.6697e-8 * 0.95 * 0.73 / 8.0
+_DRY_WETTEDNESS = 0.06  # diffusion through skin that does not sweat
+
+
+class Skin(NamedTuple):
+    """The skin at the end of the hour."""
+
+    temperature: Values  # °C
+    wettedness: Values
+    loss: Values  # W/m²
+    radiation: Values  # W/(m²K)
+
+
+def saturation_torr(xp: Namespace, t: Values) -> Values:
+    return xp.exp(18.6686 - 4030.183 / (t + 235.0))
+
+
+def air_convection(xp: Namespace, v: Values) -> Values:
+    """The convection coefficient [W/(m²K)], which starts to rise at 0.137 m/s."""
+    return xp.maximum(8.600001 * v**0.53, STILL_CONVECTION)
+
+
+def skin_after_an_hour(xp: Namespace, conditions: tuple[Values, ...], least: Values) -> Skin:
+    """Expose a neutral body to (tdb, tr, v, rh, met, clo), with convection of at least `least`."""
+    tdb, tr, v, rh, met, clo = conditions
+    larger, smaller = xp.maximum, xp.minimum
+    v = larger(v, STILL_AIR)
+    convection = larger(air_convection(xp, v), least)
+    insulation, area = INSULATION_PER_CLO * clo, 1.0 + 0.15 * clo
+    resistance = insulation * area
+    permeance = LEWIS_RATIO / (1.0 / (area * convection) + insulation / CLOTHING_PERMEABILITY)
+    wettest = xp.where(clo > 0.0, 0.59 * v**-0.08, 0.38 * v**-0.29)
+    vapour = 0.01 * rh * saturation_torr(xp, tdb)
+    retained = WATTS_PER_MET * met * (1.0 - 0.0023 * (44.0 - vapour) - 0.0014 * (34.0 - tdb))
+    radiant_kelvins = tr + 2.0 * 273.15
+
+    def dry_exchange(skin: Values, radiation: Values) -> tuple[Values, Values]:
+        """The radiation coefficient, improved once, and the dry loss with it [W/m²]."""
+        over_walls, convected = skin - tr, convection * (skin - tdb)
+        damping = 1.0 + resistance * convection
+        flux = (radiation * over_walls + convected) / (damping + resistance * radiation)
+        kelvins = skin - resistance * flux + radiant_kelvins
+        radiation = _RADIATION * kelvins * kelvins * kelvins
+        flux = (radiation * over_walls + convected) / (damping + resistance * radiation)
+        return radiation, area * flux
+
+    skin: Values = _NEUTRAL_SKIN
+    core: Values = _NEUTRAL_CORE
+    blood_flow, skin_share, evaporation, shivering = 6.3, 0.1, 0.1 * met, 0.0
+    # Once settled, the coefficient moves so little in a minute that one pass a step follows it.
+    radiation: Values = 4.7
+    for _ in range(3):
+        radiation, dry = dry_exchange(skin, radiation)
+    for _ in range(_MINUTES):
+        radiation, dry = dry_exchange(skin, radiation)
+        carried = (core - skin) * (5.28 + 1.163 * blood_flow)
+        skin = skin + _WARMING * (carried - dry - evaporation) / skin_share
+        core = core + _WARMING * (retained + shivering - carried) / (1.0 - skin_share)
+
+        skin_signal, core_signal = skin - _NEUTRAL_SKIN, core - _NEUTRAL_CORE
+        warm_skin, warm_core = larger(skin_signal, 0.0), larger(core_signal, 0.0)
+        cold_skin = warm_skin - skin_signal
+        warm_body = larger(core + skin_share * (skin - core) - _NEUTRAL_BODY, 0.0)
+        shivering = 19.4 * cold_skin * (warm_core - core_signal)
+        blood_flow = xp.clip((6.3 + 120.0 * warm_core) / (1.0 + 0.5 * cold_skin), 0.5, 90.0)
+        skin_share = 0.0417737 + 0.7451833 / (blood_flow + 0.585417)
+
+        sweat = smaller(170.0 * warm_body * xp.exp(warm_skin / 10.7), 500.0)  # g/(m²h)
+        capacity = larger(permeance * (saturation_torr(xp, skin) - vapour), 0.0)  # W/m²
+        wanted = _DRY_WETTEDNESS * capacity + (1.0 - _DRY_WETTEDNESS) * 0.68 * sweat
+        evaporation = smaller(wanted, wettest * capacity)
+    wettedness = xp.where(capacity > 0.0, evaporation / larger(capacity, 1e-300), wettest)
+    return Skin(skin, wettedness, dry + evaporation, radiation)
+
+
+def effective_temperature(xp: Namespace, conditions: tuple[Values, ...], least: Values) -> Values:
+    """The temperature of the standard room in which that skin would lose the same heat [°C].
+
+    The room is at 50 % humidity with convection `least`, and the clothing suits the activity.
+    """
+    skin = skin_after_an_hour(xp, conditions, least)
+    clo = 1.52 / (conditions[4] + 0.6944) - 0.1835
+    surface = least + skin.radiation
+    dry = 1.0 / (1.0 / ((1.0 + 0.25 * clo) * surface) + INSULATION_PER_CLO * clo)
+    # The standard ensemble's permeability of 0.45 is that of clothing and air layer together.
+    wet = skin.wettedness * LEWIS_RATIO * CLOTHING_PERMEABILITY * dry
+
+    def potential(t: Values) -> Values:
+        return dry * t + 0.5 * wet * saturation_torr(xp, t)
+
+    target = dry * skin.temperature + wet * saturation_torr(xp, skin.temperature) - skin.loss
+    start = (skin.temperature, potential(skin.temperature), dry + wet)
+    return solve_rising(xp, potential, target, start, (-200.0, 200.0), 1e-6)[0]
+
+
+def standard_effective_temperature(
+    tdb: Values, tr: Values, v: Values, rh: Values, met: Values, clo: Values
+) -> Values:
+    """SET [°C] of floats or 1-D arrays. `v` is the room's air speed: activity adds its own."""
+
+    def solve(*conditions: Values) -> Values:
+        by_activity = 5.66 * xp.maximum(conditions[4] - 0.85, 0.0) ** 0.39
+        return effective_temperature(xp, conditions, xp.maximum(by_activity, STILL_CONVECTION))
+
+    xp = namespace_of(tdb, tr, v, rh, met, clo)
+    if xp is Floats:
+        return solve(tdb, tr, v, rh, met, clo)
+    return in_blocks(solve, tdb, tr, v, rh, met, clo)
