@@ -84,6 +84,12 @@ def pmv(
 
 
 @app.command()
+def cooling_effect(out: Out = _BUNDLE, seed: Seed = 0) -> None:
+    """Train the network for ASHRAE 55's cooling effect, and keep the other models."""
+    _train(["cooling_effect"], Job(seed), out)
+
+
+@app.command()
 def saturation(
     out: Out = _BUNDLE,
     seed: Annotated[int, typer.Option(min=0, help="Unused: nothing in this fit is random.")] = 0,

@@ -17,7 +17,13 @@ from comfortd_training.survey import Survey
 CARD = "MODEL_CARD.md"
 SIGNATURE = "Written by comfortd-train"  # near the start of each file, so that we know our own
 _UNITS = {"t": "°C", "tdb": "°C", "tr": "°C", "vr": "m/s", "rh": "%", "met": "met", "clo": "clo"}
-_ERRORS = {"rmse": "RMSE", "worst": "Worst", "held_out_worst": "Worst on the table's held-out rows"}
+_ERRORS = {
+    "rmse": "RMSE",
+    "worst": "Worst",
+    "held_out_worst": "Worst on the table's held-out rows",
+    "p99": "99th percentile",
+    "worst_anywhere": "Worst, with PMV beyond ±2 included",
+}
 
 
 def plot_name(model: str) -> str:

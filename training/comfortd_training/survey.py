@@ -13,6 +13,10 @@ class Survey:
     errors: Array  # the served value less the exact one, in `unit`
     unit: str
 
+    def only(self, rows: Array) -> "Survey":
+        inputs = {name: column[rows] for name, column in self.inputs.items()}
+        return Survey(inputs, self.errors[rows], self.unit)
+
     def summary(self) -> dict[str, float]:
         return {
             "rmse": rounded(np.sqrt(np.mean(self.errors**2))),

@@ -15,11 +15,12 @@ from comfortd.models.manifest import (
     read_bundle,
 )
 from comfortd.models.served import ServedModel
-from comfortd.physics import fanger, moist_air
+from comfortd.physics import ashrae, fanger, moist_air
 from comfortd.physics.namespace import Values
 
 _COARSE_PMV_ERROR = 0.1  # a tenth of the comfort band
-_CHECK_POINTS = 1000
+# The exact cooling effect takes 0.4 ms a row, and the check delays every start.
+_CHECK_POINTS = {"pmv": 1000, "saturation": 1000, "cooling_effect": 16}
 _SINGLE_ROW_CHECK_POINTS = 10
 
 
@@ -34,6 +35,9 @@ class Bundle:
         self.pmv = ServedModel(stored["pmv"], MODEL_INPUTS["pmv"], fanger.pmv)
         self.saturation = ServedModel(
             stored["saturation"], MODEL_INPUTS["saturation"], moist_air.saturation_pressure
+        )
+        self.cooling_effect = ServedModel(
+            stored["cooling_effect"], MODEL_INPUTS["cooling_effect"], ashrae.cooling_effect
         )
         self.coarse: bool = stored["pmv"].errors["worst"] > _COARSE_PMV_ERROR
 
@@ -54,12 +58,17 @@ class Bundle:
 def _worst_error(name: str, model: ServedModel) -> float:
     rng = np.random.default_rng(0)
     ranges = [model.stored.domain[x] for x in model.inputs]
-    points = [rng.uniform(low, high, _CHECK_POINTS) for low, high in ranges]
+    points = [rng.uniform(low, high, _CHECK_POINTS[name]) for low, high in ranges]
     exact = model.exact(*points)
     rows = np.transpose(points)[:_SINGLE_ROW_CHECK_POINTS].tolist()
 
     def worst(served: Values) -> Values:
         expected = exact[: len(served)]
+        if name == "cooling_effect":  # its gate is in PMV, where that is valid
+            conditions = tuple(column[: len(served)] for column in points)
+            vote = ashrae.pmv_with(conditions, expected)
+            error = np.abs(ashrae.pmv_with(conditions, served) - vote)
+            return (error * (np.abs(vote) <= ashrae.VALID_PMV)).max()
         return np.abs((served - expected) / (expected if name == "saturation" else 1.0)).max()
 
     return float(np.max([worst(model(*points)), worst(np.array([model(*row) for row in rows]))]))

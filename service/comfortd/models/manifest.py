@@ -13,7 +13,7 @@ FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 CONDITIONS = ("tdb", "tr", "vr", "rh", "met", "clo")
 # Each model's graph takes these 1-D inputs, in this order, and has one 1-D output.
-MODEL_INPUTS = {"pmv": CONDITIONS, "saturation": ("t",)}
+MODEL_INPUTS = {"pmv": CONDITIONS, "saturation": ("t",), "cooling_effect": CONDITIONS}
 
 
 class BundleError(Exception):

@@ -10,8 +10,9 @@ from comfortd.physics.roots import solve_rising
 from comfortd.physics.two_node import STILL_AIR, STILL_CONVECTION, effective_temperature
 
 LARGEST_EFFECT = 40.0  # K; the end of the search in other implementations too
+VALID_PMV = 2.0  # beyond ±this, PMV no longer predicts votes
 _LAST_STEP = 1e-3  # K
-_FEWEST_ARRAY_ROWS = 12  # the model's thousands of NumPy calls cost as much as this many floats
+_FEWEST_ARRAY_ROWS = 30  # the model's thousands of NumPy calls cost as much as this many floats
 
 
 def cooling_effect(

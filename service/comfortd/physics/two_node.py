@@ -108,11 +108,12 @@ def effective_temperature(xp: Namespace, conditions: tuple[Values, ...], least: 
     wet = skin.wettedness * LEWIS_RATIO * CLOTHING_PERMEABILITY * dry
 
     def potential(t: Values) -> Values:
-        return dry * t + 0.5 * wet * saturation_torr(xp, t)
+        # The saturation formula has a pole at -235 °C, and is next to nothing long before.
+        return dry * t + 0.5 * wet * saturation_torr(xp, xp.maximum(t, -150.0))
 
     target = dry * skin.temperature + wet * saturation_torr(xp, skin.temperature) - skin.loss
     start = (skin.temperature, potential(skin.temperature), dry + wet)
-    return solve_rising(xp, potential, target, start, (-200.0, 200.0), 1e-6)[0]
+    return solve_rising(xp, potential, target, start, (-1000.0, 200.0), 1e-6)[0]
 
 
 def standard_effective_temperature(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from comfortd.models.manifest import StoredModel
 from comfortd_training.job import Job, Progress
-from comfortd_training.recipes import pmv, saturation
+from comfortd_training.recipes import cooling_effect, pmv, saturation
 from comfortd_training.survey import Survey
 
 
@@ -29,5 +29,8 @@ RECIPES = {
         pmv.train,
         pmv.survey,
         "Try more --hidden units (8 or over), a narrower --range or another --seed.",
+    ),
+    "cooling_effect": Recipe(
+        "Cooling effect", cooling_effect.train, cooling_effect.survey, "Try another --seed."
     ),
 }
