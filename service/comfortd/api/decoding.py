@@ -1,5 +1,7 @@
 """A request's fields, from its query and its body, within limits of size and nesting."""
 
+import re
+from collections.abc import Callable
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -14,14 +16,19 @@ MAX_BATCH_BYTES = 32 * 1024 * 1024
 # No request needs this many arrays and objects, so counting them bounds nesting without parsing.
 _MAX_CONTAINERS = 64
 _MAX_FIELDS = 100
+_PLAIN_FORM = re.compile(rf"\w++=[^&=%+]*+(?:&\w++=[^&=%+]*+){{0,{_MAX_FIELDS - 1}}}")
 
 
-async def read_body(request: Request, limit: int) -> bytes:
+async def read_body(
+    request: Request, limit: int, on_chunk: Callable[[int], None] | None = None
+) -> bytes:
     """The body, refused as soon as it is known to be too large."""
     size = int(request.headers.get("content-length", 0))
     body = bytearray()
     if size <= limit:
         async for chunk in request.stream():
+            if on_chunk:
+                on_chunk(len(chunk))
             body += chunk
             if len(body) > limit:
                 break
@@ -32,10 +39,12 @@ async def read_body(request: Request, limit: int) -> bytes:
 
 
 async def single_fields(request: Request) -> dict[str, Any]:
-    """The fields of a request for one row."""
+    """The fields of a request for one row. A GET's body counts too: no input is ignored."""
     scope = request.scope
-    body = b"" if scope["method"] in ("GET", "HEAD") else await read_body(request, MAX_SINGLE_BYTES)
-    return fields_of(scope["query_string"], body)
+    for name, _ in scope["headers"]:
+        if name == b"content-length" or name == b"transfer-encoding":
+            return fields_of(scope["query_string"], await read_body(request, MAX_SINGLE_BYTES))
+    return _form(scope["query_string"])
 
 
 def fields_of(query: bytes, body: bytes) -> dict[str, Any]:
@@ -54,8 +63,13 @@ def _repeated(name: str) -> InputError:
 
 
 def _form(encoded: bytes) -> dict[str, Any]:
+    text = encoded.decode(errors="replace").strip()
+    if _PLAIN_FORM.fullmatch(text):  # as controllers send; parse_qsl takes several times as long
+        parts = text.replace("=", "&").split("&")
+        fields = dict(zip(parts[::2], parts[1::2], strict=True))
+        if 2 * len(fields) == len(parts):
+            return fields
     try:
-        text = encoded.decode(errors="replace").strip()
         pairs = parse_qsl(text, keep_blank_values=True, max_num_fields=_MAX_FIELDS)
     except ValueError:
         raise InputError("too_large", None, f"There are over {_MAX_FIELDS} fields.") from None

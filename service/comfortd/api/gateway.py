@@ -1,46 +1,98 @@
 """The front of the service, through which every request passes."""
 
-from contextlib import suppress
+import logging
+import traceback
+from time import perf_counter
 
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from comfortd.api.replies import error_reply, refusal
-from comfortd.api.routes import Endpoint, Routes
+from comfortd.api.access import Access
+from comfortd.api.metrics import Metrics
+from comfortd.api.replies import error_reply, failure, refusal
+from comfortd.api.routes import Routes
 from comfortd.inputs.errors import InputError
+
+_CLIENT_LEFT = 499  # nginx's status for it; counted, never sent
+
+_log = logging.getLogger("uvicorn.error")
 
 
 class Gateway:
-    """Answers the routes that controllers poll, and leaves the rest to FastAPI.
+    """Admits, counts and logs requests; answers those that controllers poll; passes on the rest.
 
     FastAPI's routing, middleware and validation take several times as long as a calculation.
     """
 
-    def __init__(self, routes: Routes, app: ASGIApp) -> None:
+    def __init__(
+        self, routes: Routes, app: ASGIApp, access: Access, metrics: Metrics, access_log: bool
+    ) -> None:
         self._routes = routes
         self._app = app
+        self._access = access
+        self._metrics = metrics
+        self._access_log = access_log
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        path = scope["path"] = scope["path"].rstrip("/") or "/"
-        methods = self._routes.get(path)
-        if methods is None:
-            return await self._app(scope, receive, send)
-        with suppress(ClientDisconnect):
-            response = await _answer(methods, Request(scope, receive))
-            await response(scope, receive, send)
+        started = perf_counter()
+        route = scope["path"] = scope["path"].rstrip("/") or "/"
+        response = self._access.denial(scope)
+        known = route in self._routes
+        try:
+            if response is None and not known:
+                status = await self._pass_on(scope, receive, send)
+            else:
+                response = response or await self._answer(Request(scope, receive))
+                status = response.status_code
+                await response(scope, receive, send)
+        except ClientDisconnect:
+            status = _CLIENT_LEFT
+        if not known:
+            # The pattern and not the path: labels stay few, and no secret in a path is logged.
+            route = getattr(scope.get("route"), "path", "other")
+        seconds = perf_counter() - started
+        self._metrics.count_request(route, status, seconds)
+        if self._access_log:
+            client = (scope["client"] or "-")[0]
+            _log.info("%s %s %s %d %.2f ms", client, scope["method"], route, status, seconds * 1e3)
 
+    async def _answer(self, request: Request) -> Response:
+        methods, method = self._routes[request.scope["path"]], request.scope["method"]
+        endpoint = methods.get("GET" if method == "HEAD" else method)
+        if endpoint is None:
+            response = error_reply(405, "method_not_allowed", f"Use {' or '.join(methods)} here.")
+            response.headers["allow"] = ", ".join(methods)
+            return response
+        try:
+            return await endpoint(request)
+        except InputError as error:
+            redacted = self._access.redacted
+            field = error.field and redacted(error.field)
+            return refusal(InputError(error.code, field, redacted(error.message)))
+        except ClientDisconnect:
+            raise
+        except Exception:
+            self._log_failure()
+            return failure()
 
-async def _answer(methods: dict[str, Endpoint], request: Request) -> Response:
-    method = request.scope["method"]
-    endpoint = methods.get("GET" if method == "HEAD" else method)
-    if endpoint is None:
-        response = error_reply(405, "method_not_allowed", f"Use {' or '.join(methods)} here.")
-        response.headers["allow"] = ", ".join(methods)
-        return response
-    try:
-        return await endpoint(request)
-    except InputError as error:
-        return refusal(error)
+    async def _pass_on(self, scope: Scope, receive: Receive, send: Send) -> int:
+        status = _CLIENT_LEFT
+
+        async def watched(message: Message) -> None:
+            nonlocal status
+            status = message.get("status", status)
+            await send(message)
+
+        try:
+            await self._app(scope, receive, watched)
+        except ClientDisconnect:
+            raise
+        except Exception:  # Starlette has sent our 500, and raises again for the log
+            self._log_failure()
+        return status
+
+    def _log_failure(self) -> None:
+        _log.error("A request failed:\n%s", self._access.redacted(traceback.format_exc()))

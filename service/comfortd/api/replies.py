@@ -29,3 +29,7 @@ def error_reply(status: int, code: str, message: str, field: str | None = None) 
 
 def refusal(error: InputError) -> Response:
     return error_reply(_STATUS.get(error.code, 422), error.code, error.message, error.field)
+
+
+def failure() -> Response:
+    return error_reply(500, "internal", "The service failed; its log has the cause.")

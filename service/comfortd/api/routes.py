@@ -1,18 +1,22 @@
 """The calculation routes."""
 
 import asyncio
+import math
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from starlette.requests import Request
 from starlette.responses import Response
 
 from comfortd.api import decoding, encoding
+from comfortd.api.batches import BatchReply, Budget, Claim
 from comfortd.api.calculations import CALCULATIONS, Calculation
-from comfortd.api.replies import JSON, row_reply
+from comfortd.api.live_bundle import LiveBundle
+from comfortd.api.metrics import Metrics
+from comfortd.api.replies import row_reply
 from comfortd.inputs.errors import InputError
-from comfortd.models.bundle import Bundle
+from comfortd.results import Result
 
 Endpoint: TypeAlias = Callable[[Request], Awaitable[Response]]
 Routes: TypeAlias = dict[str, dict[str, Endpoint]]  # by path, then by method
@@ -22,12 +26,15 @@ _MAX_BATCHES = 64  # waiting or running
 
 
 class CalculationRoutes:
-    """Single rows are answered on the event loop, since a thread would cost more than the work."""
+    """Quick rows are answered on the event loop, since a thread would cost more than the work."""
 
-    def __init__(self, bundle: Callable[[], Bundle]) -> None:
+    def __init__(self, bundle: LiveBundle, metrics: Metrics) -> None:
         self._bundle = bundle
-        self._threads = ThreadPoolExecutor(_BATCH_THREADS, "batch")
+        self._metrics = metrics
+        self._batch_threads = ThreadPoolExecutor(_BATCH_THREADS, "batch")
+        self._row_thread = ThreadPoolExecutor(1, "row")  # never behind a batch
         self._batches = 0
+        self._budget = Budget()
 
     def table(self) -> Routes:
         routes: Routes = {}
@@ -38,30 +45,52 @@ class CalculationRoutes:
         return routes
 
     def _single(self, calculation: Calculation) -> Endpoint:
+        def answer(given: dict[str, Any]) -> tuple[Result, Response]:
+            field = given.pop("field", None)
+            result = calculation.one(given, self._bundle.current)
+            return result, row_reply(encoding.single(result), field)
+
         async def endpoint(request: Request) -> Response:
             given = await decoding.single_fields(request)
-            field = given.pop("field", None)
-            return row_reply(encoding.single(calculation.one(given, self._bundle())), field)
+            if hasattr(calculation, "is_slow") and calculation.is_slow(given):
+                loop = asyncio.get_running_loop()
+                result, reply = await loop.run_in_executor(self._row_thread, answer, given)
+            else:
+                result, reply = answer(given)
+            self._metrics.count_answer(calculation.path, result, 1)
+            return reply
 
         return endpoint
 
     def _batch(self, calculation: Calculation) -> Endpoint:
-        def answer(query: bytes, body: bytes) -> bytes:
+        def answer(query: bytes, body: bytes) -> tuple[Result, bytes]:
             given = decoding.fields_of(query, body)
             field = given.pop("field", None)
-            return encoding.batch(calculation.many(given, self._bundle()), field)
+            result = calculation.many(given, self._bundle.current)
+            return result, encoding.batch(result, field)
 
-        async def endpoint(request: Request) -> Response:
-            body = await decoding.read_body(request, decoding.MAX_BATCH_BYTES)
+        async def calculate(request: Request, claim: Claim) -> bytes:
+            body = await decoding.read_body(request, decoding.MAX_BATCH_BYTES, claim.add)
             if self._batches >= _MAX_BATCHES:
                 raise InputError("busy", None, f"{_MAX_BATCHES} batches are waiting; try again.")
             self._batches += 1
             try:
-                reply = await asyncio.get_running_loop().run_in_executor(
-                    self._threads, answer, request.scope["query_string"], body
+                result, reply = await asyncio.get_running_loop().run_in_executor(
+                    self._batch_threads, answer, request.scope["query_string"], body
                 )
             finally:
                 self._batches -= 1
-            return Response(reply, media_type=JSON)
+            rows = math.prod(result.inputs.shape or ())
+            if rows:
+                self._metrics.count_answer(request.scope["path"], result, rows)
+            return reply
+
+        async def endpoint(request: Request) -> Response:
+            claim = Claim(self._budget)
+            try:
+                reply = await calculate(request, claim)
+            finally:
+                claim.release()
+            return BatchReply(reply, claim)
 
         return endpoint

@@ -1,27 +1,92 @@
 """Runs the service under uvicorn."""
 
+import gc
 import os
+import ssl
+import sys
+from contextlib import ExitStack
+from ipaddress import ip_address
+from tempfile import TemporaryDirectory
 
 import uvicorn
+from starlette.types import ASGIApp
 
-from comfortd.api.settings import Settings
+from comfortd.api.settings import Settings, bad_setting, read_settings
 from comfortd.models.bundle import Bundle
+
+_KEEP_ALIVE = 75  # s; longer than a poll each minute, which then never meets a closing connection
+_SPARE_FILES = 4096  # beyond the connections: a full backlog, and TLS handshakes under way
 
 
 def serve(options: dict[str, object]) -> None:
     """Serve until stopped. Options override the ``COMFORTD_*`` variables."""
     # Workers are separate processes, which read their settings from the environment.
     os.environ.update({f"COMFORTD_{name.upper()}": str(value) for name, value in options.items()})
-    settings = Settings()
-    Bundle(settings.models).verified()  # fails here once, by name, and not in every worker
-    uvicorn.run(
-        "comfortd.api.app:create_app",
-        factory=True,
-        host=settings.host,
-        port=settings.port,
-        workers=settings.workers,
-        access_log=settings.access_log,
-        server_header=False,
-        proxy_headers=False,
-        ws="none",
-    )
+    settings = read_settings()
+    _check_tls(settings)
+    _allow_open_files(settings.max_connections + _SPARE_FILES)
+    if not settings.keys and not _is_loopback(settings.host):
+        warning = f"anyone who can reach {settings.host} may use this service"
+        print(f"WARNING:  {warning}; set COMFORTD_API_KEYS.", file=sys.stderr)
+    with ExitStack() as stack:
+        if settings.workers > 1:
+            Bundle(settings.models).verified()  # fails here once, by name, and not in every worker
+            directory = stack.enter_context(TemporaryDirectory(prefix="comfortd-metrics-"))
+            os.environ["COMFORTD_METRICS_DIRECTORY"] = directory
+        uvicorn.run(
+            "comfortd.api.server:worker_app",
+            factory=True,
+            http="comfortd.api.connections:GuardedProtocol",
+            host=settings.host,
+            port=settings.port,
+            workers=settings.workers,
+            ssl_certfile=settings.tls_cert,
+            ssl_keyfile=settings.tls_key,
+            timeout_keep_alive=_KEEP_ALIVE,
+            timeout_graceful_shutdown=settings.shutdown_timeout,
+            access_log=False,  # uvicorn's would hold the query; the gateway writes ours
+            server_header=False,
+            proxy_headers=False,
+            ws="none",
+        )
+
+
+def worker_app() -> ASGIApp:
+    """The application, in a process of its own."""
+    # Modules live for ever. Left out of collections, they slow neither start-up nor a swap.
+    gc.disable()
+    from comfortd.api.app import create_app
+
+    gc.freeze()
+    gc.enable()
+    return create_app()
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _check_tls(settings: Settings) -> None:
+    if settings.tls_cert:
+        try:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(settings.tls_cert, settings.tls_key, password="")
+        except OSError as error:
+            cause = f"it needs a PEM certificate and its unencrypted key ({error.strerror})"
+            raise bad_setting("tls_cert", cause) from None
+    elif settings.tls_key:
+        raise bad_setting("tls_key", "it needs tls_cert too")
+
+
+def _allow_open_files(wanted: int) -> None:
+    """The usual limit of 1,024 would be reached before our own limit on connections."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < wanted:
+            allowed = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, hard))

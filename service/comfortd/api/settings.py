@@ -1,18 +1,60 @@
 """The service's settings, from options or ``COMFORTD_*`` variables."""
 
 from pathlib import Path
+from typing import Any
 
-from pydantic import Field
+from pydantic import DirectoryPath, Field, FilePath, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from comfortd.inputs.errors import InputError
 from comfortd.models.manifest import default_directory
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="COMFORTD_", env_ignore_empty=True)
+    model_config = SettingsConfigDict(
+        env_prefix="COMFORTD_", env_ignore_empty=True, hide_input_in_errors=True
+    )
 
     host: str = "127.0.0.1"
     port: int = Field(default=8000, ge=0, le=65535)
     workers: int = Field(default=1, ge=1)
     models: Path = Field(default_factory=default_directory)
     access_log: bool = False
+    api_keys: SecretStr | None = None  # comma separated
+    tls_cert: FilePath | None = None
+    tls_key: FilePath | None = None
+    client_timeout: float = Field(default=10, gt=0, allow_inf_nan=False)  # s
+    shutdown_timeout: int = Field(default=8, ge=1)  # s; Docker kills after 10
+    max_connections: int = Field(default=2000, ge=1)  # for each worker
+    metrics_directory: DirectoryPath | None = None  # `serve` makes one for its workers
+
+    @field_validator("api_keys")
+    @classmethod
+    def _holds_a_key(cls, keys: SecretStr | None) -> SecretStr | None:
+        # "$A,$B" with both unset must not leave the service open.
+        if keys is not None and not _split(keys):
+            raise ValueError("it is set but holds no key")
+        return keys
+
+    @property
+    def keys(self) -> list[str]:
+        return _split(self.api_keys) if self.api_keys else []
+
+
+def read_settings(**overrides: Any) -> Settings:
+    """The settings, or an `InputError` that names the bad one."""
+    try:
+        return Settings(**overrides)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise bad_setting(
+            str(fault["loc"][0]), fault["msg"].removeprefix("Value error, ")
+        ) from None
+
+
+def bad_setting(name: str, cause: str) -> InputError:
+    return InputError("bad_setting", name, f"setting {name}: {cause}.")
+
+
+def _split(keys: SecretStr) -> list[str]:
+    return [key.strip() for key in keys.get_secret_value().split(",") if key.strip()]

@@ -1,11 +1,11 @@
 """``comfortd serve`` and ``comfortd health``."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from comfortd.cli.options import Models
-from comfortd.inputs.errors import InputError
 
 
 def serve(
@@ -16,31 +16,44 @@ def serve(
     access_log: Annotated[
         bool | None, typer.Option("--access-log", help="Log each request.")
     ] = None,
+    tls_cert: Annotated[
+        Path | None, typer.Option(help="Serve HTTPS with this PEM certificate chain.")
+    ] = None,
+    tls_key: Annotated[
+        Path | None, typer.Option(help="Its PEM private key, if in a file of its own.")
+    ] = None,
 ) -> None:
-    """Run the HTTP service. Each option is also a variable, such as COMFORTD_PORT."""
+    """Run the HTTP service. Each option is also a variable, such as COMFORTD_PORT.
+
+    To require API keys, set COMFORTD_API_KEYS to one or more, separated by commas.
+    """
     options = {name: value for name, value in locals().items() if value is not None}
     # Imported here so that other commands start without the web stack.
-    from pydantic import ValidationError
-
     from comfortd.api import server
 
-    try:
-        server.serve(options)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        name = str(fault["loc"][0])
-        raise InputError("bad_setting", name, f"setting {name}: {fault['msg']}.") from None
+    server.serve(options)
 
 
-def health() -> None:
+def health(
+    port: Annotated[int | None, typer.Option(help="The service's port.  [default: 8000]")] = None,
+    tls: Annotated[
+        bool, typer.Option("--tls", help="Use HTTPS, as when COMFORTD_TLS_CERT is set.")
+    ] = False,
+) -> None:
     """Exit with 0 if the service on this machine is ready, for container health checks."""
-    from http.client import HTTPConnection, HTTPException
+    import ssl
+    from http.client import HTTPConnection, HTTPException, HTTPSConnection
 
-    from comfortd.api.settings import Settings
+    from comfortd.api.settings import read_settings
 
-    settings = Settings()
+    settings = read_settings() if port is None else read_settings(port=port)
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
     connection = HTTPConnection(host, settings.port, timeout=3)
+    if tls or settings.tls_cert:
+        # The certificate names the public host, not this address, and nothing secret is sent.
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+        connection = HTTPSConnection(host, settings.port, timeout=3, context=context)
     try:
         connection.request("GET", "/health")
         reply = connection.getresponse()

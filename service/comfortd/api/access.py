@@ -1,0 +1,68 @@
+"""Who may ask for what. Every request's admission is decided here."""
+
+import re
+from base64 import b64decode
+from collections.abc import Iterator, Sequence
+from hashlib import sha256
+from hmac import compare_digest
+
+from starlette.responses import Response
+from starlette.types import Scope
+
+from comfortd.api.replies import error_reply
+from comfortd.inputs.errors import excerpt
+
+DOCS_ASSETS = "/static-offline-docs"
+OPEN_PATHS = frozenset({"/health", "/docs", "/openapi.json"})
+SECURITY_SCHEMES = {
+    "bearer": {"type": "http", "scheme": "bearer"},
+    "basic": {"type": "http", "scheme": "basic", "description": "The key as password or user."},
+    "header": {"type": "apiKey", "in": "header", "name": "X-API-Key"},
+}
+
+
+class Access:
+    """Admits every request if there are no keys."""
+
+    def __init__(self, keys: Sequence[str]) -> None:
+        # Digests are all one length, so comparing them hides a key's length too.
+        self._digests = [sha256(key.encode()).digest() for key in keys]
+        forms = sorted({*keys, *map(excerpt, keys)}, key=len, reverse=True)
+        self._mentions = re.compile(rf"(?<!\w)({'|'.join(map(re.escape, forms))})(?!\w)", re.I)
+
+    def denial(self, scope: Scope) -> Response | None:
+        """The reply that turns this request away, or None if it may go on."""
+        if not self._digests or _is_open(scope["path"]):
+            return None
+        offered = [sha256(key).digest() for key in _offered_keys(scope)]
+        if sum(compare_digest(one, known) for one in offered for known in self._digests):
+            return None
+        fault = "The API key is wrong" if offered else "An API key is needed"
+        message = f"{fault}; send it as a Bearer token, a Basic password or X-API-Key."
+        response = error_reply(401, "unauthorized", message)
+        # Some clients send Basic credentials only after this challenge.
+        response.headers["www-authenticate"] = 'Basic realm="comfortd"'
+        return response
+
+    def redacted(self, text: str) -> str:
+        """The text without any key, whole or as an error message would shorten it."""
+        return self._mentions.sub("[key]", text) if self._digests else text
+
+
+def _is_open(path: str) -> bool:
+    return path in OPEN_PATHS or path.startswith(DOCS_ASSETS + "/")
+
+
+def _offered_keys(scope: Scope) -> Iterator[bytes]:
+    headers = dict(scope["headers"])  # one of each, so that a request cannot try many keys
+    if b"x-api-key" in headers:
+        yield headers[b"x-api-key"]
+    scheme, _, credentials = headers.get(b"authorization", b"").partition(b" ")
+    if scheme.lower() == b"bearer":
+        yield credentials.strip()
+    elif scheme.lower() == b"basic":
+        try:
+            user, _, password = b64decode(credentials).partition(b":")
+        except ValueError:
+            return
+        yield from (user, password)

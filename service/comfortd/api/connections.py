@@ -1,0 +1,104 @@
+"""Limits on what one connection may hold.
+
+uvicorn times only the idle gap between requests. It would wait for ever for a first byte, for the
+end of a head or a body, or for a client to read, and it buffers a head of any size.
+"""
+
+import asyncio
+from typing import Any
+
+from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
+
+from comfortd.api.replies import error_reply
+from comfortd.api.settings import Settings
+
+_MAX_HEAD_BYTES = 32 * 1024
+_MAX_PIPELINED = 256
+_PROGRESS_BYTES = 256 * 1024  # moving this much of a body or a reply earns another timeout
+_CHECKS_PER_TIMEOUT = 5
+
+
+class GuardedProtocol(HttpToolsProtocol):
+    """Looks at its connection on a timer, so that a request pays next to nothing for it."""
+
+    settings: Settings  # set by the application, since uvicorn makes the instances
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._head_bytes = 0
+        self._body_bytes = 0
+        self._stalled_checks = 0
+        self._last_progress: tuple[object, int, int] = (None, 0, 0)
+        self._active_at = self.loop.time()
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        if len(self.connections) >= self.settings.max_connections:
+            self._make_room()
+        super().connection_made(transport)
+        self._check_later()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._timer.cancel()
+        self._unset_keepalive_if_required()  # after a reset, uvicorn leaves this timer holding us
+        self.pipeline.clear()
+        super().connection_lost(exc)
+
+    def data_received(self, data: bytes) -> None:
+        cycle, body_bytes = self.cycle, self._body_bytes
+        HttpToolsProtocol.data_received(self, data)
+        if self.cycle is cycle and self._body_bytes == body_bytes:
+            self._head_bytes += len(data)  # or a chunked body's trailers
+            if self._head_bytes > _MAX_HEAD_BYTES:
+                self._refuse(431, "too_large", f"The headers are over {_MAX_HEAD_BYTES:,} bytes.")
+        else:
+            self._head_bytes = 0
+            if len(self.pipeline) > _MAX_PIPELINED:
+                self.transport.abort()
+
+    def on_body(self, body: bytes) -> None:
+        self._body_bytes += len(body)
+        super().on_body(body)
+
+    def send_400_response(self, msg: str) -> None:
+        self._refuse(400, "malformed", "This is not valid HTTP; is there a space in the URL?")
+
+    def _refuse(self, status: int, code: str, message: str) -> None:
+        reply = error_reply(status, code, message)
+        headers = b"".join(b"%s: %s\r\n" % header for header in reply.raw_headers)
+        head = STATUS_LINE[status] + headers + b"connection: close\r\n\r\n"
+        self.transport.write(head + reply.body)
+        self.transport.close()
+
+    def _make_room(self) -> None:
+        """Drop the stalest connection, so that idle ones cannot lock a controller out."""
+        others = [other for other in self.connections if isinstance(other, GuardedProtocol)]
+        stalest = min(others, key=lambda other: (other._is_being_served(), other._active_at))
+        self.connections.discard(stalest)
+        stalest.transport.abort()
+
+    def _is_being_served(self) -> bool:
+        cycle = self.cycle
+        return cycle is not None and not cycle.more_body and not cycle.response_started
+
+    def _check_later(self) -> None:
+        interval = self.settings.client_timeout / _CHECKS_PER_TIMEOUT
+        self._timer = self.loop.call_later(interval, self._check)
+
+    def _check(self) -> None:
+        unsent = self.transport.get_write_buffer_size()
+        cycle, body_bytes, was_unsent = self._last_progress
+        # What follows an early refusal is thrown away, and earns no time.
+        uploading = self.cycle is not None and not self.cycle.response_started
+        moved = self._body_bytes - body_bytes if uploading else abs(was_unsent - unsent)
+        if self.cycle is not cycle or moved >= _PROGRESS_BYTES:
+            self._last_progress = (self.cycle, self._body_bytes, unsent)
+            self._stalled_checks = 0
+            self._active_at = self.loop.time()
+        elif not unsent and (self.timeout_keep_alive_task or self._is_being_served()):
+            self._stalled_checks = 0
+        else:
+            self._stalled_checks += 1
+        if self._stalled_checks >= _CHECKS_PER_TIMEOUT:
+            self.transport.abort()  # close() would wait for the client to read
+        else:
+            self._check_later()
