@@ -1,6 +1,6 @@
 """Thermal comfort and setpoints for building HVAC."""
 
-from comfortd.functions import pmv, pmv_exact, psychrometrics, setpoint
+from comfortd.functions import adaptive, pmv, pmv_exact, psychrometrics, setpoint
 from comfortd.inputs.errors import InputError
 from comfortd.models.bundle import Bundle
 from comfortd.models.manifest import BundleError
@@ -9,6 +9,7 @@ __all__ = [
     "Bundle",
     "BundleError",
     "InputError",
+    "adaptive",
     "pmv",
     "pmv_exact",
     "psychrometrics",

@@ -8,31 +8,41 @@ from comfortd.inputs.fields import Conditions, FieldSet
 from comfortd.inputs.quantities import Quantity as Q
 from comfortd.inputs.reader import Inputs
 from comfortd.models.bundle import Bundle
-from comfortd.physics import fanger, limits, moist_air
+from comfortd.physics import ashrae, fanger, limits, moist_air, two_node
 from comfortd.physics.namespace import Values
 from comfortd.results import Result, output
+from comfortd.solver import Solver
 
 COMFORT_LIMIT = 0.5  # |PMV|, ISO 7730 category B
+
+
+def _by_ashrae(inputs: Inputs) -> bool:
+    return bool(inputs.xp.any(inputs.values["standard"] == "ashrae"))
 
 
 class Pmv(Result):
     """Predicted mean vote, from the network or, outside its domain, from the exact solver."""
 
     fields = FieldSet(Conditions)
+    _exact = False
 
     def __init__(self, inputs: Inputs, bundle: Bundle) -> None:
         self.inputs = inputs
         self.bundle = bundle
-        self._solve()
+        saturation = moist_air.saturation_pressure if self._exact else bundle.saturation
+        self.exposure = exposure(inputs, saturation)
+        self._solver = Solver(inputs.xp, inputs.values["standard"], None if self._exact else bundle)
+        self._vote, self._by_network, self._effect = self._solver.answer(self.exposure)
         self._passed: dict[str, Values] | None = None
 
-    def _solve(self) -> None:
-        self.exposure = exposure(self.inputs, self.bundle.saturation)
-        self._vote, self._by_network = self.bundle.pmv.answer(self.exposure)
+    def drift(self) -> float | None:
+        return None if self._exact else self._solver.drift(self.exposure, self._vote)
 
     def _passed_limits(self) -> dict[str, Values]:
         if self._passed is None:
-            self._passed = limits.passed_limits(self.inputs.xp, self.exposure, self._vote)
+            self._passed = limits.passed_limits(
+                self.inputs.xp, self.exposure, self._vote, self._solver.ashrae
+            )
         return self._passed
 
     @output(Q.PLAIN)
@@ -91,22 +101,30 @@ class Pmv(Result):
         """The id of the model bundle."""
         return self.bundle.id
 
+    @output(Q.TEMPERATURE_DIFFERENCE, when=_by_ashrae)
+    def cooling_effect(self) -> Values:
+        """Under ashrae: the drop in temperature that feels the same as the moving air."""
+        return self._effect
+
 
 class ExactPmv(Pmv):
     """PMV from the converged heat balance, with the heat losses and the network's answer."""
 
-    def _solve(self) -> None:
-        self.exposure = exposure(self.inputs, moist_air.saturation_pressure)
-        self._vote, self._by_network = fanger.pmv(*self.exposure), False
+    _exact = True
 
     @cached_property
     def _network_vote(self) -> Values:
-        vote, by_network = self.bundle.pmv.answer(self.exposure)
+        served = Solver(self.inputs.xp, self.inputs.values["standard"], self.bundle)
+        vote, by_network, _ = served.answer(self.exposure)
         return self.inputs.xp.where(by_network, vote, float("nan"))
 
     @cached_property
     def _terms(self) -> dict[str, Values]:
-        return fanger.HeatBalance(self.inputs.xp, *self.exposure).converged_terms()
+        xp = self.inputs.xp
+        still = ashrae.in_still_air(xp, self.exposure, self._effect)
+        pairs = zip(still, self.exposure, strict=True)
+        felt = [xp.where(self._solver.ashrae, *pair) for pair in pairs]
+        return fanger.HeatBalance(xp, *felt).converged_terms()
 
     @output(Q.PLAIN, nullable=True)
     def network_pmv(self) -> Values:
@@ -157,3 +175,12 @@ class ExactPmv(Pmv):
     def t_clothing(self) -> Values:
         """Temperature of the clothing's surface."""
         return self._terms["t_clothing"]
+
+    @output(Q.TEMPERATURE, when=_by_ashrae)
+    def set(self) -> Values:
+        """Under ashrae: the standard effective temperature."""
+        tdb, tr, vr, *rest = self.exposure
+        values = self.inputs.values
+        # The two-node model adds the body's movement itself, so it takes the measured speed.
+        speed = values["v"] if values["vr"] is None else vr
+        return two_node.standard_effective_temperature(tdb, tr, speed, *rest)

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from typing import Any, TypeVar, Unpack
 
+from comfortd.adaptive_comfort import Adaptive
 from comfortd.air import Psychrometrics
 from comfortd.comfort import ExactPmv, Pmv
 from comfortd.control.setpoint import Setpoint
 from comfortd.inputs.errors import InputError
-from comfortd.inputs.fields import Air, Conditions, Control
+from comfortd.inputs.fields import Air, Conditions, Control, Weather
 from comfortd.inputs.reader import Inputs
 from comfortd.models.bundle import Bundle, default_bundle
 from comfortd.results import Result
@@ -24,7 +25,7 @@ def _calculate(kind: type[R], keywords: Mapping[str, Any], models: Bundle | None
 
 
 def pmv(*, models: Bundle | None = None, **conditions: Unpack[Conditions]) -> Pmv:
-    """Predicted mean vote (ISO 7730) from the trained network.
+    """Predicted mean vote (ISO 7730, or ``standard="ashrae"``) from the trained networks.
 
     Needs ``tdb`` [°C], a humidity (``rh`` [%], ``dew_point`` or ``wet_bulb`` [°C]) and clothing
     (``clo`` [clo], or ``t_out`` [°C]). Also takes ``tr`` [°C], ``v`` [m/s] and ``met`` [met].
@@ -49,3 +50,11 @@ def setpoint(*, models: Bundle | None = None, **control: Unpack[Control]) -> Set
 def psychrometrics(*, models: Bundle | None = None, **air: Unpack[Air]) -> Psychrometrics:
     """Moist air (ASHRAE Fundamentals, chapter 1) from ``tdb`` [°C] and one humidity."""
     return _calculate(Psychrometrics, air, models)
+
+
+def adaptive(**weather: Unpack[Weather]) -> Adaptive:
+    """Adaptive comfort bands [°C] by ASHRAE 55, or EN 16798-1 with ``standard="en"``.
+
+    Needs ``t_running_mean`` or ``t_daily_means`` [°C]; with ``tdb`` it also judges the room.
+    """
+    return _calculate(Adaptive, weather, None)

@@ -1,6 +1,7 @@
 """Named results, worked out on demand, whose definitions also drive the wire formats."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, Literal, TypeAlias
 
@@ -17,28 +18,37 @@ from comfortd.physics.namespace import Values
 Kind: TypeAlias = Quantity | Literal["flag", "word", "codes"]
 
 
+@dataclass
 class Output:
     """One named value of a `Result`. Its method's docstring is its description."""
 
-    def __init__(self, kind: Kind, compute: Callable[[Any], Values], nullable: bool) -> None:
-        self.kind = kind
-        self.compute = compute
-        self.nullable = nullable
-        self.name = compute.__name__
-        self.__doc__ = compute.__doc__
+    compute: Callable[[Any], Values]
+    kind: Kind
+    nullable: bool = False  # good input can give NaN
+    listed: bool = False  # a tuple of numbers, or in arrays a last axis
+    when: Callable[[Inputs], bool] | None = None  # the calls that have it, if not all
+
+    def __post_init__(self) -> None:
+        self.name = self.compute.__name__
+        self.__doc__ = self.compute.__doc__
 
     def __get__(self, result: "Result | None", owner: type) -> Values:
         if result is None:
             return self
+        inputs = result.inputs
+        if self.when and not self.when(inputs):
+            return None
         value = self.compute(result)
-        if result.inputs.shape is not None:
-            value = self._for_all_rows(value, result.inputs)
+        if inputs.shape is not None and self.listed:
+            value = np.stack([self._for_all_rows(item, inputs) for item in value], axis=-1)
+        elif inputs.shape is not None:
+            value = self._for_all_rows(value, inputs)
         result.__dict__[self.name] = value
         return value
 
     def _for_all_rows(self, value: Values, inputs: Inputs) -> Values:
         assert inputs.shape is not None
-        if not isinstance(value, np.ndarray) or not value.flags.writeable:
+        if not isinstance(value, np.ndarray) or not (value.ndim and value.flags.writeable):
             dtype = object if self.kind == "word" else None
             value = np.full(int(np.prod(inputs.shape)), value, dtype)
         if inputs.failed is not None:
@@ -47,9 +57,13 @@ class Output:
         return value.reshape(inputs.shape)
 
 
-def output(kind: Kind, *, nullable: bool = False) -> Callable[[Callable[[Any], Values]], Output]:
-    """Declare a method as a result's named value; ``nullable`` if good input can give NaN."""
-    return lambda compute: Output(kind, compute, nullable)
+def output(kind: Kind, **options: Any) -> Callable[[Callable[[Any], Values]], Output]:
+    """Declare a method as a result's named value, with the options of `Output`."""
+    return lambda compute: Output(compute, kind, **options)
+
+
+def given(name: str) -> Callable[[Inputs], bool]:
+    return lambda inputs: inputs.values[name] is not None
 
 
 class Result:
@@ -76,7 +90,15 @@ class Result:
 
     def to_dict(self) -> dict[str, Values]:
         """Every named value; for 1-D inputs, the columns of a data frame."""
-        return {name: getattr(self, name) for name in self.outputs}
+        return {name: getattr(self, name) for name in self.present()}
+
+    def present(self) -> dict[str, Output]:
+        """The named values that this call has."""
+        return {name: x for name, x in self.outputs.items() if not x.when or x.when(self.inputs)}
+
+    def drift(self) -> float | None:
+        """How far the first row's PMV is from the exact solver's; None if it has none to check."""
+        return None
 
     def __repr__(self) -> str:
         values = ", ".join(f"{name}={value!r}" for name, value in self.to_dict().items())

@@ -81,20 +81,32 @@ def test_losses_add_up_to_the_vote():
 
 def test_validation_table():
     tolerance, cases = validation_table("ts_pmv_ppd")
-    checked = 0
     for inputs, outputs, _ in cases:
         standard = inputs.pop("standard", "iso").lower()
-        if standard != "iso":
-            continue
         inputs.pop("limit_inputs", None)
+        # The peer's limits for occupants who cannot control the air speed are not applied here.
+        uncontrolled = inputs.pop("airspeed_control", True) is False
         result = comfortd.pmv_exact(clo_dynamic=inputs.pop("clo"), standard=standard, **inputs)
-        if np.any(np.equal(outputs["pmv"], None)):
-            assert not result.applicable.any()
-        else:
-            assert result.pmv == pytest.approx(outputs["pmv"], abs=tolerance["pmv"])
-            assert result.ppd == pytest.approx(outputs["ppd"], abs=tolerance["ppd"])
-        checked += 1
-    assert checked >= 16
+        listed = ~np.isnan(np.array(outputs["pmv"], float, ndmin=1))
+        assert uncontrolled or not np.atleast_1d(result.applicable)[~listed].any()
+        for name in ("pmv", "ppd"):
+            expected = np.array(outputs[name], float, ndmin=1)[listed]
+            ours = np.atleast_1d(getattr(result, name))[listed]
+            assert ours == pytest.approx(expected, abs=tolerance[name])
+
+
+@either_solver
+@pytest.mark.parametrize(
+    ("conditions", "iso", "ashrae"),
+    [
+        ({"tdb": 28, "v": 0.8, "clo": 0.5}, 0.37, -0.13),
+        ({"tdb": 22, "met": 2, "clo": 1}, 0.79, 0.27),
+    ],
+)
+def test_the_standards_differ_in_moving_air_and_clothing(solve, conditions, iso, ashrae):
+    both = solve(**conditions, rh=50, standard=["iso", "ASHRAE"])
+    assert both.pmv == pytest.approx([iso, ashrae], abs=0.02)
+    assert solve(**conditions, rh=50, standard="ashrae").pmv == pytest.approx(ashrae, abs=0.02)
 
 
 def test_categories_change_at_their_limits():

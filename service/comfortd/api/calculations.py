@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from comfortd.adaptive_comfort import Adaptive
 from comfortd.air import Psychrometrics
 from comfortd.api.units import take_units
 from comfortd.comfort import ExactPmv, Pmv
@@ -20,6 +21,13 @@ class Calculation:
     path: str
     result: type[Result]
     example: dict[str, Any]
+    required: tuple[str, ...] = ("tdb",)
+
+    def is_slow(self, given: dict[str, Any]) -> bool:
+        """Whether one row takes milliseconds: many searches, or the two-node model."""
+        if self.result is ExactPmv:
+            return str(given.get("standard")).strip().lower() == "ashrae"
+        return "groups" in given or "fan_speeds" in given
 
     def one(self, given: dict[str, Any], bundle: Bundle) -> Result:
         units = take_units(given)
@@ -27,15 +35,15 @@ class Calculation:
 
     def many(self, given: dict[str, Any], bundle: Bundle) -> Result:
         units = take_units(given)
-        columns = {
-            name: value
-            for name, value in given.items()
-            if isinstance(value, list) and name in self.result.fields
-        }
+        fields = self.result.fields
+        by_row = [name for name in given if name in fields and name not in fields.lists]
+        columns = {name: given[name] for name in by_row if isinstance(given[name], list)}
         _check_columns(columns)
-        if not columns and "tdb" in given:
-            given["tdb"] = [given["tdb"]]
-        return self.result(Inputs(self.result.fields, given, units), bundle)
+        if not columns:
+            # Scalars alone are one row.
+            name = by_row[0] if by_row else "v" if "v" in fields else "pressure"
+            given[name] = [given.get(name, fields.defaults[name])]
+        return self.result(Inputs(fields, given, units), bundle)
 
 
 def _check_columns(columns: dict[str, list[Any]]) -> None:
@@ -57,4 +65,5 @@ CALCULATIONS = (
     Calculation("/pmv/exact", ExactPmv, _OFFICE),
     Calculation("/setpoint", Setpoint, {"tdb": 29, "rh": 60, "clo": 0.5}),
     Calculation("/psychrometrics", Psychrometrics, {"tdb": 25, "rh": 50}),
+    Calculation("/adaptive", Adaptive, {"t_running_mean": 20, "tdb": 26}, required=()),
 )

@@ -1,7 +1,9 @@
 """Fields and results in words, for the OpenAPI document and the command line's help."""
 
 from comfortd.api.units import IP
-from comfortd.inputs.kinds import Choice, Field, Number
+from comfortd.inputs.fields import Field
+from comfortd.inputs.kinds import Choice, Flag, Number
+from comfortd.inputs.lists import Numbers
 from comfortd.inputs.quantities import Quantity
 
 
@@ -19,4 +21,10 @@ def describe(field: Field) -> str:
         text += f" Names: {', '.join(field.names)}." if field.names else ""
     elif isinstance(field, Choice):
         text += f" One of {', '.join(field.options)}; default {field.default}."
+    elif isinstance(field, Flag):
+        text += f" Default {str(field.default).lower()}."
+    elif isinstance(field, Numbers):
+        text += f"{unit_of(field.item.quantity)} Up to {field.most}, as a list or joined by commas."
+    else:
+        text += f" A JSON list of up to {field.most} objects with {', '.join(field.fields)}."
     return text

@@ -40,17 +40,16 @@ def number_encoder(quantity: Quantity, units: Units) -> Callable[[float], Any]:
     return encode if decimals <= _USUAL_DECIMALS else encode_small
 
 
+def _encoder(output: Output, units: Units) -> Callable[[Any], Any] | None:
+    if not isinstance(output.kind, Quantity):
+        return None
+    encode = number_encoder(output.kind, units)
+    return (lambda values: [*map(encode, values)]) if output.listed else encode
+
+
 @cache
-def _plan(kind: type[Result], units: Units) -> list[tuple[str, Any, Any]]:
-    """Each output of a kind of result: its name, its method, and its encoder if it is a number."""
-    return [
-        (
-            name,
-            output.compute,
-            number_encoder(output.kind, units) if isinstance(output.kind, Quantity) else None,
-        )
-        for name, output in kind.outputs.items()
-    ]
+def _plan(kind: type[Result], units: Units) -> list[tuple[str, Any, Any, Any]]:
+    return [(name, x.compute, _encoder(x, units), x.when) for name, x in kind.outputs.items()]
 
 
 def single(result: Result) -> dict[str, Any]:
@@ -58,7 +57,8 @@ def single(result: Result) -> dict[str, Any]:
     kind: type = type(result)
     return {
         name: compute(result) if encode is None else encode(compute(result))
-        for name, compute, encode in _plan(kind, result.inputs.units)
+        for name, compute, encode, when in _plan(kind, result.inputs.units)
+        if when is None or when(result.inputs)
     }
 
 
@@ -82,7 +82,7 @@ def bare_text(value: Any) -> str:
 
 def batch(result: Result, field: Any = None) -> bytes:
     """A reply of arrays; only one of them if a field is named."""
-    names = list(result.outputs) if field is None else [chosen_field(result.outputs, field)]
+    names = list(result.present()) if field is None else [chosen_field(result.present(), field)]
     # A column at a time, so that other requests get the interpreter in between.
     reply = {name: orjson.Fragment(_column(result, result.outputs[name])) for name in names}
     errors = [{"row": row, "field": name, "message": why} for row, name, why in result.errors]
@@ -94,7 +94,12 @@ def _column(result: Result, output: Output) -> bytes:
     if isinstance(output.kind, Quantity):
         column = result.inputs.units.of(output.kind).from_si(column)
         column = np.round(column, _DECIMALS.get(output.kind, _USUAL_DECIMALS)) + 0.0
-    elif output.kind == "flag" and result.inputs.failed is not None:
-        column = np.where(result.inputs.failed, None, column)
+    failed = result.inputs.failed
+    if failed is not None and output.listed:
+        return orjson.dumps(
+            [None if bad else x for bad, x in zip(failed, column.tolist(), strict=True)]
+        )
+    if failed is not None and output.kind == "flag":
+        column = np.where(failed, None, column)
     values = column.tolist() if column.dtype == object else np.ascontiguousarray(column)
     return orjson.dumps(values, option=orjson.OPT_SERIALIZE_NUMPY)

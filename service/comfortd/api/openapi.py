@@ -6,9 +6,11 @@ from typing import Any, TypeAlias
 from comfortd.api.calculations import CALCULATIONS, MAX_ROWS, Calculation
 from comfortd.api.descriptions import describe, unit_of
 from comfortd.api.units import UNITS
-from comfortd.inputs.kinds import Choice, Field
+from comfortd.inputs.fields import Field
+from comfortd.inputs.kinds import Choice, Flag
+from comfortd.inputs.lists import Numbers, Records
 from comfortd.inputs.quantities import Quantity
-from comfortd.results import Output
+from comfortd.results import Output, Result
 
 Schema: TypeAlias = dict[str, Any]
 
@@ -34,13 +36,35 @@ def input_schema(field: Field) -> Schema:
     schema: Schema = {"description": describe(field)}
     if isinstance(field, Choice):
         return schema | {"type": "string", "enum": list(field.options)}
-    return schema | {"type": ["number", "string"] if field.names else "number"}
+    if isinstance(field, Flag):
+        return schema | {"type": "boolean"}
+    if isinstance(field, Numbers):
+        return schema | array({"type": "number"}) | {"minItems": 1, "maxItems": field.most}
+    if isinstance(field, Records):
+        item: Schema = record({name: input_schema(x) for name, x in field.fields.items()}) | {
+            "required": []
+        }
+        return schema | array(item) | {"minItems": 1, "maxItems": field.most}
+    kinds = ["integer" if field.whole else "number"]
+    kinds += ["string"] * bool(field.names) + ["null"] * field.nullable
+    return schema | {"type": kinds if len(kinds) > 1 else kinds[0]}
+
+
+def query_parameter(name: str, field: Field) -> Schema:
+    schema = _TEXT if isinstance(field, Numbers | Records) else input_schema(field)
+    return {"name": name, "in": "query", "description": describe(field), "schema": schema}
+
+
+def reply_schema(result: type[Result]) -> Schema:
+    always = [name for name, output in result.outputs.items() if not output.when]
+    outputs = {name: output_schema(output) for name, output in result.outputs.items()}
+    return record(outputs) | {"required": always}
 
 
 def output_schema(output: Output, *, nullable: bool = False) -> Schema:
     description = output.__doc__ or ""
     if isinstance(output.kind, Quantity):
-        schema: Schema = {"type": "number"}
+        schema: Schema = array({"type": "number"}) if output.listed else {"type": "number"}
         description += unit_of(output.kind)
     else:
         schema = {"flag": {"type": "boolean"}, "word": _TEXT, "codes": array(_TEXT)}[output.kind]
@@ -79,19 +103,21 @@ def field_parameter(names: list[str]) -> Schema:
 
 def _single(calculation: Calculation) -> Schema:
     result, example = calculation.result, calculation.example
-    inputs = {name: input_schema(f) for name, f in {**result.fields, "units": UNITS}.items()}
-    reply = record({name: output_schema(output) for name, output in result.outputs.items()})
+    fields = {**result.fields, "units": UNITS}
+    inputs = {name: input_schema(kind) for name, kind in fields.items()}
+    reply = reply_schema(result)
     field = field_parameter(list(result.outputs))
     shared = {"summary": result.__doc__, "responses": responses(reply, bare_text=True)}
     query = [
-        {"name": name, "in": "query", "required": name == "tdb", "schema": schema}
-        | {"description": schema["description"]}
+        query_parameter(name, kind)
+        | {"required": name in calculation.required}
         | ({"example": example[name]} if name in example else {})
-        for name, schema in inputs.items()
+        for name, kind in fields.items()
     ]
     return {
         "get": shared | {"parameters": [*query, field]},
-        "post": shared | {"parameters": [field], "requestBody": body(inputs, example, ("tdb",))},
+        "post": shared
+        | {"parameters": [field], "requestBody": body(inputs, example, calculation.required)},
     }
 
 
@@ -100,7 +126,8 @@ def _batch(calculation: Calculation) -> Schema:
     inputs = {"units": input_schema(UNITS)}
     for name, field in result.fields.items():
         one = input_schema(field)
-        inputs[name] = {"anyOf": [one, array(one) | {"maxItems": MAX_ROWS}]}
+        by_row = {"anyOf": [one, array(one) | {"maxItems": MAX_ROWS}]}
+        inputs[name] = one if name in result.fields.lists else by_row
     columns = {name: array(output_schema(x, nullable=True)) for name, x in result.outputs.items()}
     errors = array(record({"row": {"type": "integer"}, "field": _TEXT, "message": _TEXT}))
     example = calculation.example | {"tdb": [22, 25, 28]}
@@ -109,7 +136,7 @@ def _batch(calculation: Calculation) -> Schema:
         "description": "Each field is an array of one length, or one value for all rows. "
         "A bad row is null in the results and listed in errors.",
         "parameters": [field_parameter(list(columns))],
-        "requestBody": body(inputs, example, ("tdb",)),
+        "requestBody": body(inputs, example, calculation.required),
         "responses": responses(record(columns | {"errors": errors}) | {"required": ["errors"]}),
     }
     return {"post": operation}

@@ -24,7 +24,7 @@ class Grid:
         self._step = xp.maximum(step, _FINEST_STEP)
         self.per_kelvin = unit.per_si / self._step
         self._origin = unit.zero / self._step
-        self.gap = xp.ceil(gap * self.per_kelvin - _SLACK)
+        self.gap = self.round_up(gap * self.per_kelvin)
         low, high = self.at_least(low), self.at_most(high)
         self.too_narrow = high - low < self.gap
         self.lowest = Band(low, low, low + self.gap)
@@ -34,10 +34,16 @@ class Grid:
         return t * self.per_kelvin + self._origin
 
     def at_least(self, t: Values) -> Values:
-        return self.xp.ceil(self.steps(t) - _SLACK)
+        return self.round_up(self.steps(t))
 
     def at_most(self, t: Values) -> Values:
-        return self.xp.floor(self.steps(t) + _SLACK)
+        return self.round_down(self.steps(t))
+
+    def round_up(self, steps: Values) -> Values:
+        return self.xp.ceil(steps - _SLACK)
+
+    def round_down(self, steps: Values) -> Values:
+        return self.xp.floor(steps + _SLACK)
 
     def nearest(self, t: Values) -> Values:
         return self.xp.floor(self.steps(t) + 0.5)
@@ -48,6 +54,20 @@ class Grid:
 
     def clip(self, band: Band, lowest: Band, highest: Band) -> Band:
         return Band(*map(self.xp.minimum, map(self.xp.maximum, band, lowest), highest))
+
+    def raised(self, band: Band) -> Band:
+        """The lowest valid band that is nowhere below this one."""
+        xp = self.xp
+        setpoint = xp.maximum(band.setpoint, band.heating)
+        cooling = xp.maximum(band.cooling, xp.maximum(setpoint, band.heating + self.gap))
+        return Band(band.heating, setpoint, cooling)
+
+    def lowered(self, band: Band) -> Band:
+        """The highest valid band that is nowhere above this one."""
+        xp = self.xp
+        setpoint = xp.minimum(band.setpoint, band.cooling)
+        heating = xp.minimum(band.heating, xp.minimum(setpoint, band.cooling - self.gap))
+        return Band(heating, setpoint, band.cooling)
 
     def quantise(self, ideal: Band) -> tuple[Band, Values]:
         """The valid band in steps, edges moved toward comfort; and whether the gap widened it."""

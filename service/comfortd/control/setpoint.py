@@ -1,30 +1,22 @@
 """The setpoints for a room, and what bound them."""
 
-from comfortd.control.grid import Grid
+from collections.abc import Mapping
+
+from comfortd.control.groups import Group, dissatisfied, least_dissatisfied, mean_vote
+from comfortd.control.guards import Guards
 from comfortd.control.search import Band, comfort_band, response
-from comfortd.inputs.conditions import exposure
+from comfortd.inputs.conditions import Exposure, exposure
+from comfortd.inputs.errors import InputError
 from comfortd.inputs.fields import Control, FieldSet
 from comfortd.inputs.quantities import Quantity as Q
 from comfortd.inputs.reader import Inputs
 from comfortd.models.bundle import Bundle
 from comfortd.physics import limits, moist_air
 from comfortd.physics.namespace import Values
-from comfortd.results import Result, output
+from comfortd.results import Result, given, output
+from comfortd.solver import Solver
 
-
-def device_grid(inputs: Inputs) -> Grid:
-    """The grid of a call's step, limits and gap. Refuses those that no setpoints can satisfy."""
-    values = inputs.values
-    low, high, gap = values["min_setpoint"], values["max_setpoint"], values["min_gap"]
-    grid = Grid(inputs.xp, inputs.units.of(Q.TEMPERATURE), values["step"], low, high, gap)
-    if inputs.xp.any(grid.too_narrow | (low > high)):
-        message = "min_setpoint is above max_setpoint."
-        inputs.refuse(low > high, "inconsistent", "min_setpoint", message)
-        message = "min_gap is wider than the range from min_setpoint to max_setpoint."
-        inputs.refuse(gap > high - low + 1e-9, "inconsistent", "min_gap", message)
-        message = "step leaves no two setpoints min_gap apart between the limits."
-        inputs.refuse(grid.too_narrow, "inconsistent", "step", message)
-    return grid
+_EVERYONE: tuple[Mapping[str, float]] = ({},)
 
 
 class Setpoint(Result):
@@ -34,25 +26,45 @@ class Setpoint(Result):
 
     def __init__(self, inputs: Inputs, bundle: Bundle) -> None:
         super().__init__(inputs, bundle)
-        xp, values = inputs.xp, inputs.values
-        now = self._now = exposure(inputs, bundle.saturation)
-        grid = device_grid(inputs)
-        low, high = values["min_setpoint"], values["max_setpoint"]
+        self._solver = Solver(inputs.xp, inputs.values["standard"], bundle)
+        self._exposures, self._groups = self._occupants({})
+        self._now = self._exposures[0]
+        self._guards = Guards(inputs, self._dew_point)
+        self._vote_now, self._comfort = self._search(self._groups)
+        self._band = self._guards.command(self._comfort)
+
+    def _occupants(self, change: Mapping[str, float]) -> tuple[list[Exposure], list[Group]]:
+        inputs, values, saturation = self.inputs, self.inputs.values, self.bundle.saturation
+        members = values["groups"] or _EVERYONE
+        counts = [member.get("count", 1.0) for member in members]
+        if not (total := sum(counts)):
+            raise InputError("inconsistent", "groups", "groups has nobody in it; every count is 0.")
         hold_rh, follow = values["humidity_hold"] == "rh", values["radiant"] == "follow"
-        self._vote_at = response(xp, bundle.pmv, bundle.saturation, now, hold_rh, follow)
-        self._vote_now = bundle.pmv(*now)
-        target, half_width = values["target_pmv"], values["band"]
-        ideal = comfort_band(
-            xp, self._vote_at, now, self._vote_now, target, half_width, (low, high)
-        )
-        steps, widened = grid.quantise(ideal)
-        self._band = Band(*map(grid.temperature, steps))
-        self._unreachable = (ideal.setpoint <= low) | (ideal.setpoint >= high)
-        self._bound = {
-            "min_setpoint": ideal.heating <= low,
-            "max_setpoint": ideal.cooling >= high,
-            "min_gap": widened,
-        }
+        exposures, groups = [], []
+        for member, count in zip(members, counts, strict=True):
+            now = exposure(inputs, saturation, {**member, **change})
+            vote_at = response(inputs.xp, self._solver, saturation, now, hold_rh, follow)
+            exposures.append(now)
+            groups.append(Group(count / total, vote_at))
+        return exposures, groups
+
+    def _search(self, groups: list[Group]) -> tuple[Values, Band]:
+        """The occupants' mean PMV now, and their comfortable band."""
+        xp, values, now = self.inputs.xp, self.inputs.values, self._now
+        vote_at, target = mean_vote(groups), values["target_pmv"]
+        if len(groups) > 1:
+            target = vote_at(least_dissatisfied(xp, groups, now.tdb, target))
+        vote = vote_at(now.tdb)
+        bounds = values["min_setpoint"], values["max_setpoint"]
+        return vote, comfort_band(xp, vote_at, now, vote, target, values["band"], bounds)
+
+    def _dew_point(self) -> Values:
+        saturation = self.bundle.saturation
+        p_vap = 0.01 * self._now.rh * saturation(self._now.tdb)
+        return moist_air.dew_point(self.inputs.xp, saturation, p_vap)
+
+    def drift(self) -> float | None:
+        return None if len(self._groups) > 1 else self._solver.drift(self._now, self._vote_now)
 
     @output(Q.TEMPERATURE)
     def setpoint(self) -> Values:
@@ -71,13 +83,13 @@ class Setpoint(Result):
 
     @output(Q.PLAIN)
     def pmv_now(self) -> Values:
-        """PMV of the room as it is."""
+        """PMV of the room as it is; with groups, their mean."""
         return self._vote_now
 
     @output(Q.PLAIN)
     def pmv_at_setpoint(self) -> Values:
         """PMV at the setpoint that is delivered, after every limit."""
-        return self._vote_at(self._band.setpoint)
+        return mean_vote(self._groups)(self._band.setpoint)
 
     @output("word")
     def action(self) -> Values:
@@ -89,24 +101,47 @@ class Setpoint(Result):
     @output("codes")
     def limited_by(self) -> Values:
         """What moved any of the three setpoints from its comfort value; empty if nothing did."""
-        return self._codes(self._bound)
+        return self._codes(self._guards.bound)
 
     @output(Q.TEMPERATURE, nullable=True)
     def dew_point(self) -> Values:
         """The room's dew point; null for perfectly dry air."""
-        saturation = self.bundle.saturation
-        p_vap = 0.01 * self._now.rh * saturation(self._now.tdb)
-        return moist_air.dew_point(self.inputs.xp, saturation, p_vap)
+        return self._dew_point()
 
     @output("codes")
     def warnings(self) -> Values:
-        """Short codes: the standard's limits that the room is beyond, and target_unreachable."""
-        raised = limits.passed_limits(self.inputs.xp, self._now, self._vote_now)
-        raised["target_unreachable"] = self._unreachable
+        """Short codes, such as target_unreachable, or tdb_high for a limit of the standard."""
+        xp, values, best = self.inputs.xp, self.inputs.values, self._comfort.setpoint
+        raised, *others = [
+            limits.passed_limits(xp, now, self._vote_now, self._solver.ashrae)
+            for now in self._exposures
+        ]
+        for other in others:
+            raised = {code: passed | other[code] for code, passed in raised.items()}
+        raised["target_unreachable"] = (best <= values["min_setpoint"]) | (
+            best >= values["max_setpoint"]
+        )
         raised["coarse_model"] = self.bundle.coarse
-        return self._codes(raised)
+        return self._codes(raised | self._guards.warnings)
 
     @output("word")
     def model(self) -> Values:
         """The id of the model bundle."""
         return self.bundle.id
+
+    @output(Q.TEMPERATURE, listed=True, when=given("fan_speeds"))
+    def fan_cooling_setpoints(self) -> Values:
+        """The cooling setpoint at each of fan_speeds."""
+        speeds = self.inputs.values["fan_speeds"]
+        bands = [self._search(self._occupants({"v": speed})[1])[1] for speed in speeds]
+        return tuple(self._guards.other_cooling(band.cooling, self._band) for band in bands)
+
+    @output(Q.PLAIN, listed=True, when=given("groups"))
+    def group_pmv_at_setpoint(self) -> Values:
+        """Each group's PMV at the setpoint."""
+        return tuple(group.vote_at(self._band.setpoint) for group in self._groups)
+
+    @output(Q.PERCENT, when=given("groups"))
+    def ppd_at_setpoint(self) -> Values:
+        """The share of all the groups' people who are dissatisfied at the setpoint."""
+        return dissatisfied(self.inputs.xp, self._groups, self._band.setpoint)

@@ -1,5 +1,6 @@
 """Completes what a caller measured into the six conditions that PMV needs."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from comfortd.inputs.fields import ROOM_RANGE
@@ -8,6 +9,7 @@ from comfortd.physics import moist_air, occupant, radiant
 from comfortd.physics.moist_air import Saturation
 from comfortd.physics.namespace import Values
 
+_AS_IT_IS = {"v": "vr", "clo": "clo_dynamic"}
 _ROUNDING = 1e-6  # K, or kg/kg: what a conversion of units or a fitted curve may add
 
 
@@ -22,15 +24,25 @@ class Exposure(NamedTuple):
     clo: Values
 
 
-def exposure(inputs: Inputs, saturation: Saturation) -> Exposure:
+def exposure(
+    inputs: Inputs, saturation: Saturation, own: Mapping[str, float] | None = None
+) -> Exposure:
+    """The conditions of the room's occupants, or of a group with its own met, clo or v."""
     xp, values = inputs.xp, inputs.values
     tdb = inputs.required("tdb")
     rh = relative_humidity(inputs, saturation)
-    met, vr = values["met"], values["vr"]
-    tr = radiant_temperature(inputs, values["v"] if vr is None else vr)
+    tr = radiant_temperature(inputs, values["v"] if values["vr"] is None else values["vr"])
+    if own:
+        values = values | {name: 0.0 * tdb + value for name, value in own.items()}
+        values |= {_AS_IT_IS[name]: None for name in own.keys() & _AS_IT_IS}
+    met, vr, clo = values["met"], values["vr"], values["clo_dynamic"]
     if vr is None:
         vr = occupant.relative_air_speed(xp, values["v"], met)
-    return Exposure(tdb, tr, vr, rh, met, _clothing(inputs))
+    if clo is None:
+        clo = _weather_clothing(inputs) if values["clo"] is None else values["clo"]
+        if (ashrae := values["standard"] == "ashrae") is not False:
+            clo = xp.where(ashrae, occupant.moving_clothing(xp, clo, met), clo)
+    return Exposure(tdb, tr, vr, rh, met, clo)
 
 
 def radiant_temperature(inputs: Inputs, air_speed: Values) -> Values:
@@ -44,12 +56,9 @@ def radiant_temperature(inputs: Inputs, air_speed: Values) -> Values:
     return bounded
 
 
-def _clothing(inputs: Inputs) -> Values:
-    values = inputs.values
-    if values["clo_dynamic"] is not None:
-        return values["clo_dynamic"]
-    if values["clo"] is None and values["t_out"] is not None:
-        return occupant.clothing_for_weather(inputs.xp, values["t_out"])
+def _weather_clothing(inputs: Inputs) -> Values:
+    if (t_out := inputs.values["t_out"]) is not None:
+        return occupant.clothing_for_weather(inputs.xp, t_out)
     return inputs.required(
         "clo", "Give clo, clo_dynamic or t_out: a guess at clothing would move the setpoint by 3 K."
     )

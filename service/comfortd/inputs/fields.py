@@ -1,13 +1,17 @@
 """Every input field. HTTP, OpenAPI, Python and the command line are all derived from these."""
 
-from typing import Annotated, Any, TypedDict, get_type_hints
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, TypeAlias, TypedDict, get_type_hints
 
 from numpy.typing import ArrayLike
 
-from comfortd.inputs.kinds import Choice, Field, Number
+from comfortd.inputs.kinds import Choice, Flag, Number
+from comfortd.inputs.lists import Numbers, Records
 from comfortd.inputs.quantities import Quantity as Q
 from comfortd.physics.moist_air import STANDARD_PRESSURE
 from comfortd.physics.occupant import ACTIVITIES, ENSEMBLES
+
+Field: TypeAlias = Number | Choice | Flag | Numbers | Records
 
 ROOM_RANGE = (-40.0, 60.0)  # °C; beyond it a reading is a unit mix-up or a sensor fault
 
@@ -18,6 +22,26 @@ def _room(description: str, default: float | None = None) -> Number:
 
 def _difference(description: str, high: float, default: float) -> Number:
     return Number(description, Q.TEMPERATURE_DIFFERENCE, 0.0, high, default)
+
+
+def _previous(description: str) -> Number:
+    return Number(description, Q.TEMPERATURE, *ROOM_RANGE, nullable=True)
+
+
+def _outdoors(description: str) -> Number:
+    return Number(description, Q.TEMPERATURE, -70.0, 60.0)
+
+
+def _speed(description: str, default: float | None = None) -> Number:
+    return Number(description, Q.SPEED, 0.0, 10.0, default)
+
+
+def _activity(description: str, default: float | None = None) -> Number:
+    return Number(description, Q.MET, 0.5, 10.0, default, ACTIVITIES)
+
+
+def _clothing(description: str) -> Number:
+    return Number(description, Q.CLO, 0.0, 4.0, None, ENSEMBLES)
 
 
 class Humidity(TypedDict, total=False):
@@ -35,41 +59,29 @@ class Humidity(TypedDict, total=False):
 
 
 class Air(Humidity, total=False):
-    tdb: Annotated[ArrayLike, Number("Air temperature. Required.", Q.TEMPERATURE, -60.0, 100.0)]
+    tdb: Annotated[ArrayLike, Number("Air temperature.", Q.TEMPERATURE, -60.0, 100.0)]
 
 
 class Room(TypedDict, total=False):
-    tdb: Annotated[ArrayLike, _room("Air temperature. Required.")]
+    tdb: Annotated[ArrayLike, _room("Air temperature.")]
     tr: Annotated[ArrayLike, _room("Mean radiant temperature. Equal to tdb when absent.")]
     tg: Annotated[ArrayLike, _room("Globe temperature (150 mm), in place of tr.")]
-    v: Annotated[
-        ArrayLike, Number("Measured air speed. Body movement is added.", Q.SPEED, 0.0, 10.0, 0.1)
-    ]
+    v: Annotated[ArrayLike, _speed("Measured air speed. Body movement is added.", 0.1)]
 
 
 class Conditions(Room, Humidity, total=False):
-    vr: Annotated[
-        ArrayLike, Number("Relative air speed, used as it is, in place of v.", Q.SPEED, 0.0, 10.0)
-    ]
-    met: Annotated[ArrayLike, Number("Activity, or its name.", Q.MET, 0.5, 10.0, 1.2, ACTIVITIES)]
+    vr: Annotated[ArrayLike, _speed("Relative air speed, used as it is, in place of v.")]
+    met: Annotated[ArrayLike, _activity("Activity, or its name.", 1.2)]
     clo: Annotated[
-        ArrayLike,
-        Number(
-            "Clothing as tabulated, or its name. Give this, clo_dynamic or t_out.",
-            *(Q.CLO, 0.0, 4.0, None, ENSEMBLES),
-        ),
+        ArrayLike, _clothing("Clothing as tabulated, or its name. Give this, clo_dynamic or t_out.")
     ]
     clo_dynamic: Annotated[
         ArrayLike, Number("Clothing, used as it is, in place of clo.", Q.CLO, 0.0, 4.0)
     ]
     t_out: Annotated[
-        ArrayLike,
-        Number(
-            "Outdoor temperature at 06:00. Sets the clothing when that is absent.",
-            *(Q.TEMPERATURE, -70.0, 60.0),
-        ),
+        ArrayLike, _outdoors("Outdoor temperature at 06:00. Sets the clothing when that is absent.")
     ]
-    standard: Annotated[ArrayLike, Choice("ISO 7730.", ("iso",))]
+    standard: Annotated[ArrayLike, Choice("ISO 7730 or ASHRAE 55.", ("iso", "ashrae"))]
 
 
 class Control(Conditions, total=False):
@@ -95,6 +107,62 @@ class Control(Conditions, total=False):
             "The device's resolution, in the request's unit; 0 for none.", Q.PLAIN, 0.0, 5.0, 0.1
         ),
     ]
+    previous_setpoint: Annotated[ArrayLike, _previous("The setpoint last sent.")]
+    previous_heating_setpoint: Annotated[ArrayLike, _previous("The heating setpoint last sent.")]
+    previous_cooling_setpoint: Annotated[ArrayLike, _previous("The cooling setpoint last sent.")]
+    hysteresis: Annotated[
+        ArrayLike, _difference("Drift that a previous setpoint is kept through.", 5.0, 0.15)
+    ]
+    max_rate: Annotated[
+        ArrayLike,
+        Number("Fastest change from the previous setpoints.", Q.TEMPERATURE_RATE, 0.001, 3600.0),
+    ]
+    elapsed: Annotated[
+        ArrayLike, Number("Time since the previous call, for max_rate.", Q.SECONDS, 0.0, 1e10)
+    ]
+    unchanged_for: Annotated[
+        ArrayLike,
+        Number("Time since the setpoints last changed, in place of elapsed.", Q.SECONDS, 0.0, 1e10),
+    ]
+    demand_level: Annotated[
+        ArrayLike,
+        Number("Widens each edge by 0, 0.5, 1 or 2 K.", Q.PLAIN, 0.0, 3.0, 0.0, whole=True),
+    ]
+    occupied: Annotated[ArrayLike, Flag("When false, the edges go to the setbacks.", True)]
+    setback_heating: Annotated[ArrayLike, _room("Heating setpoint when unoccupied.", 16.0)]
+    setback_cooling: Annotated[ArrayLike, _room("Cooling setpoint when unoccupied.", 32.0)]
+    window_open: Annotated[ArrayLike, Flag("When true, the edges go to 4 and 49 °C.", False)]
+    t_surface: Annotated[ArrayLike, _room("The coldest surface, to be kept above the dew point.")]
+    condensation_margin: Annotated[
+        ArrayLike, _difference("How far t_surface must stay above the dew point.", 10.0, 1.0)
+    ]
+    fan_speeds: Annotated[
+        ArrayLike,
+        Numbers("Air speeds of the fan's levels, for a cooling setpoint each.", _speed(""), 8),
+    ]
+    groups: Annotated[
+        Sequence[Mapping[str, float | str]],
+        Records(
+            "Groups of occupants who differ. What a group leaves out is the room's.",
+            {
+                "count": Number("People in the group.", Q.PLAIN, 0.0, 1e6, 1.0),
+                "met": _activity("Their activity."),
+                "clo": _clothing("Their clothing."),
+                "v": _speed("The measured air speed where they are."),
+            },
+            8,
+        ),
+    ]
+
+
+class Weather(Room, total=False):
+    t_running_mean: Annotated[
+        ArrayLike, _outdoors("Running mean outdoor temperature. Give this or t_daily_means.")
+    ]
+    t_daily_means: Annotated[
+        ArrayLike, Numbers("Daily mean outdoor temperatures, yesterday's first.", _outdoors(""), 30)
+    ]
+    standard: Annotated[ArrayLike, Choice("ASHRAE 55 or EN 16798-1.", ("ashrae", "en"))]
 
 
 class FieldSet(dict[str, Field]):
@@ -104,13 +172,17 @@ class FieldSet(dict[str, Field]):
         hints = get_type_hints(definition, include_extras=True)
         in_order = sorted(hints, key=lambda name: name != "tdb")
         super().__init__({name: hints[name].__metadata__[0] for name in in_order})
-        self.defaults = {name: field.default for name, field in self.items()}
+        self.lists = {name for name in self if isinstance(self[name], Numbers | Records)}
+        self.alternatives = [pair for pair in _ALTERNATIVES if pair[0] in self and pair[1] in self]
+        self.defaults: dict[str, Any] = {name: field.default for name, field in self.items()}
 
 
 # Fields that say the same thing in different ways.
-ALTERNATIVES = (
+_ALTERNATIVES = (
     ("tr", "tg"),
     ("v", "vr"),
+    ("elapsed", "unchanged_for"),
+    ("t_running_mean", "t_daily_means"),
     ("clo", "clo_dynamic"),
     ("rh", "dew_point"),
     ("rh", "wet_bulb"),

@@ -2,9 +2,10 @@
 
 import math
 import numbers
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -38,9 +39,13 @@ class Number:
     high: float
     default: float | None = None
     names: Mapping[str, float] = field(default_factory=dict)
+    whole: bool = False
+    nullable: bool = False  # null, or NaN in an array, means that the row has no such value
 
     def read(self, name: str, raw: Any, units: Units) -> float:
         """The value in SI."""
+        if self.nullable and (raw is None or (type(raw) is float and math.isnan(raw))):
+            return math.nan
         given = raw if type(raw) is float else self._number(name, raw)
         unit = units.differing.get(self.quantity)
         value: float = given if unit is None else unit.to_si(given)
@@ -56,12 +61,12 @@ class Number:
         within = (value >= self.low) & (value <= self.high)
         if self.quantity is Quantity.PERCENT:
             return within & ((value > 1.0) | (value == 0.0))
-        return within
+        return within & (value % 1.0 == 0.0) if self.whole else within
 
     def accepts_all(self, column: Values) -> bool:
         """A quick test that may say no to a column which `accepts` would pass."""
         lowest = 1.0 + _CONVERSION_SLACK if self.quantity is Quantity.PERCENT else self.low
-        return bool(
+        return not self.whole and bool(
             column.min(initial=self.high) >= lowest and column.max(initial=self.low) <= self.high
         )
 
@@ -100,6 +105,8 @@ class Number:
         if self.quantity is Quantity.PERCENT and 0.0 < given <= 1.0:
             message = f"{name} of {given:g} looks like a fraction; send percent ({100 * given:g})."
             return InputError("looks_like_fraction", name, message)
+        if self.whole and given % 1.0:
+            return InputError("out_of_range", name, f"{name} must be a whole number.")
         unit = units.of(self.quantity)
         limits = f"{unit.from_si(self.low):g} to {unit.from_si(self.high):g} {unit.symbol}".strip()
         cause = "" if units.differing else self._likely_cause(given)
@@ -144,4 +151,28 @@ class Choice:
     stand_in = default
 
 
-Field: TypeAlias = Number | Choice
+_FLAG_WORDS = {
+    **dict.fromkeys(("true", "on", "yes", "open", "1"), True),
+    **dict.fromkeys(("false", "off", "no", "closed", "0"), False),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Flag:
+    """True or false, however a controller spells it."""
+
+    description: str
+    default: bool
+
+    def read(self, name: str, raw: Any, units: Units) -> bool:
+        if isinstance(raw, str | numbers.Real | np.bool_):
+            word = re.sub(r"\.0*$", "", str(raw).strip().lower())
+            if word in _FLAG_WORDS:
+                return _FLAG_WORDS[word]
+        shown = f"{raw:g}" if isinstance(raw, float) else _described(raw)
+        message = f"{name} must be true or false (or 1 or 0, on or off), but is {shown}."
+        raise InputError("not_a_flag", name, message)
+
+    @property
+    def stand_in(self) -> bool:
+        return self.default

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from comfortd.inputs.errors import InputError, RowError, excerpt, suggestion
-from comfortd.inputs.fields import ALTERNATIVES, SYNONYMS, FieldSet
-from comfortd.inputs.kinds import Field, Number
+from comfortd.inputs.fields import SYNONYMS, FieldSet
+from comfortd.inputs.kinds import Number
 from comfortd.inputs.quantities import SI, Units
 from comfortd.physics.namespace import Floats, Namespace, Values
 
@@ -41,13 +41,18 @@ class Inputs:
             field = fields.get(name)
             if field is None:
                 raise unknown_field(name, fields)
-            if type(raw) in _SCALARS or not arrays or not hasattr(raw, "__len__"):
+            if (
+                type(raw) in _SCALARS
+                or not arrays
+                or name in fields.lists
+                or not hasattr(raw, "__len__")
+            ):
                 self.values[name] = field.read(name, raw, units)
             elif (column := _as_array(name, raw)).ndim:
                 columns[name] = column
             else:
                 self.values[name] = field.read(name, column.item(), units)
-        for first, second in ALTERNATIVES:
+        for first, second in fields.alternatives:
             if second in given and first in given:
                 raise InputError("conflict", second, f"Give {first} or {second}, not both.")
         if columns:
@@ -98,7 +103,7 @@ class Inputs:
             elif type(value) is float:
                 self.values[name] = np.broadcast_to(value, rows)
 
-    def _read_column(self, name: str, field: Field, raw: Values) -> Values:
+    def _read_column(self, name: str, field: Any, raw: Values) -> Values:
         if isinstance(field, Number) and raw.dtype.kind in "fiu":
             # Always a copy: results are worked out on demand, after the caller may have moved on.
             column = raw.astype(np.float64)
@@ -106,10 +111,11 @@ class Inputs:
                 column = unit.to_si(column)
             if field.accepts_all(column):
                 return column
-            doubtful = np.flatnonzero(~field.accepts(column))
+            with np.errstate(invalid="ignore"):
+                doubtful = np.flatnonzero(~field.accepts(column))
         else:
-            column = np.full(len(raw), field.stand_in, object)
-            column = column.astype(float) if isinstance(field, Number) else column
+            stand_in = field.stand_in
+            column = np.full(len(raw), stand_in, object if isinstance(stand_in, str) else None)
             doubtful = np.arange(len(raw))
 
         messages: dict[int, str] = {}

@@ -42,6 +42,11 @@ def relative_air_speed(xp: Namespace, v: Values, met: Values) -> Values:
     return v + 0.3 * xp.maximum(met - 1.0, 0.0)
 
 
+def moving_clothing(xp: Namespace, clo: Values, met: Values) -> Values:
+    """Insulation [clo] left when movement pumps air through the clothes (ASHRAE 55, 5.2.2.2)."""
+    return xp.where(met > 1.2, clo * (0.6 + 0.4 / met), clo)
+
+
 def clothing_for_weather(xp: Namespace, t_out: Values) -> Values:
     """Typical clothing [clo] from the outdoor temperature at 06:00 [°C] (Schiavon and Lee 2013)."""
     cold = xp.minimum(0.818 - 0.0364 * t_out, 1.0)

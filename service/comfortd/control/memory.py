@@ -1,0 +1,49 @@
+"""Guards that look back at the previous setpoints: hysteresis and the rate limit.
+
+Bands here are counted in steps of the grid. A previous setpoint that is not known is NaN.
+"""
+
+from collections.abc import Callable
+
+from comfortd.control.grid import Grid
+from comfortd.control.search import Band
+from comfortd.physics.namespace import Values
+
+
+def differs(a: Band, b: Band) -> Values:
+    return (a.heating != b.heating) | (a.setpoint != b.setpoint) | (a.cooling != b.cooling)
+
+
+def hold(
+    grid: Grid, fresh: Band, shifted: Callable[[Values], Band], previous: Band, margin: Values
+) -> Band:
+    """Keep each previous setpoint that an ideal within the margin [K] would command."""
+    xp = grid.xp
+    kept = []
+    for before, lowest, now, highest in zip(
+        previous, shifted(-margin), fresh, shifted(margin), strict=True
+    ):
+        whole = xp.floor(xp.where(xp.isnan(before), now, before) + 0.5)
+        kept.append(xp.where((whole >= lowest) & (whole <= highest), whole, now))
+    heating, setpoint, cooling = kept
+    crowded = cooling - heating < grid.gap
+    heating = xp.where(crowded, fresh.heating, heating)
+    cooling = xp.where(crowded, fresh.cooling, cooling)
+    return Band(heating, xp.clip(setpoint, heating, cooling), cooling)
+
+
+def limit_rate(grid: Grid, band: Band, previous: Band, reach: Values) -> Band:
+    """Move no further than ``reach`` steps. Where that conflicts, order, gap and limits win."""
+    xp = grid.xp
+    floors, ceilings = [], []
+    for before, lowest, highest in zip(previous, grid.lowest, grid.highest, strict=True):
+        unknown = xp.isnan(before)
+        before = xp.where(unknown, lowest, before)
+        # A previous setpoint off the grid may always move onto it.
+        whole = xp.floor(before + 0.5)
+        floor = xp.minimum(grid.round_up(before - reach), whole)
+        ceiling = xp.maximum(grid.round_down(before + reach), whole)
+        floors.append(xp.where(unknown, lowest, floor))
+        ceilings.append(xp.where(unknown, highest, ceiling))
+    within_reach = grid.clip(band, grid.raised(Band(*floors)), grid.lowered(Band(*ceilings)))
+    return grid.clip(within_reach, grid.lowest, grid.highest)

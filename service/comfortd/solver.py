@@ -1,0 +1,59 @@
+"""PMV of complete conditions, by either standard, from the networks or the exact equations."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+
+from comfortd.models.bundle import Bundle
+from comfortd.physics import ashrae, fanger
+from comfortd.physics.namespace import Floats, Namespace, Values
+from comfortd.physics.two_node import STILL_AIR
+
+Answer: TypeAlias = Callable[[tuple[Values, ...]], tuple[Values, Values]]
+
+
+class Solver:
+    """PMV by one call's standard, from the bundle's networks or, without one, exactly."""
+
+    def __init__(self, xp: Namespace, standard: Values, bundle: Bundle | None) -> None:
+        self.xp = xp
+        self.ashrae = standard == "ashrae"
+        self._fanger: Answer = bundle.pmv.answer if bundle else _exact_vote
+        self._effect: Answer = bundle.cooling_effect.answer if bundle else _exact_effect
+
+    def __call__(self, *conditions: Values) -> Values:
+        return (self._fanger if self.ashrae is False else self.answer)(conditions)[0]
+
+    def answer(self, conditions: tuple[Values, ...]) -> tuple[Values, Values, Values]:
+        """PMV, whether networks alone gave it, and the cooling effect [K]."""
+        xp = self.xp
+        moving: Values = self.ashrae is not False and self.ashrae & (conditions[2] > STILL_AIR)
+        if not xp.any(moving):
+            return *self._fanger(conditions), 0.0
+        if xp.all(moving):
+            effect, known = self._effect(conditions)
+            still = ashrae.in_still_air(xp, conditions, effect)
+        else:
+            rows = np.flatnonzero(moving)
+            effect, known = np.zeros(len(moving)), np.ones(len(moving), dtype=bool)
+            effect[rows], known[rows] = self._effect(tuple(x[rows] for x in conditions))
+            tdb, tr, vr, *person = ashrae.in_still_air(xp, conditions, effect)
+            still = (tdb, tr, np.where(moving, vr, conditions[2]), *person)
+        vote, by_network = self._fanger(still)
+        return vote, by_network & known, effect
+
+    def drift(self, conditions: tuple[Values, ...], vote: Values) -> float | None:
+        """How far the first row's PMV is from the exact one."""
+        if not np.size(vote):
+            return None
+        *row, served, by_ashrae = (np.ravel(x)[0].item() for x in (*conditions, vote, self.ashrae))
+        return float(abs(served - Solver(Floats, "ashrae" if by_ashrae else "iso", None)(*row)))
+
+
+def _exact_vote(conditions: tuple[Values, ...]) -> tuple[Values, bool]:
+    return fanger.pmv(*conditions), False
+
+
+def _exact_effect(conditions: tuple[Values, ...]) -> tuple[Values, bool]:
+    return ashrae.cooling_effect(*conditions), False
