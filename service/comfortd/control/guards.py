@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from operator import add
 
 from comfortd.control import memory
 from comfortd.control.grid import Grid
@@ -58,9 +59,10 @@ class Guards:
         if (previous := self._previous()) is not None:
             fresh = band
 
-            def shifted(shift: Values) -> Band:
-                moved, _ = grid.quantise(Band(*(t + shift for t in ideal)))
-                return self._keep_dry(moved, shift)
+            def shifted(shifts: Band) -> Band:
+                moved, _ = grid.quantise(Band(*map(add, ideal, shifts)))
+                # The surface's margin gives way by no more than the smallest shift.
+                return self._keep_dry(moved, self.xp.maximum(shifts.heating, shifts.cooling))
 
             band = held = memory.hold(grid, fresh, shifted, previous, values["hysteresis"])
             self.bound["hysteresis"] = memory.differs(held, fresh)

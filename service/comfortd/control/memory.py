@@ -15,14 +15,22 @@ def differs(a: Band, b: Band) -> Values:
 
 
 def hold(
-    grid: Grid, fresh: Band, shifted: Callable[[Values], Band], previous: Band, margin: Values
+    grid: Grid, fresh: Band, shifted: Callable[[Band], Band], previous: Band, margin: Values
 ) -> Band:
-    """Keep each previous setpoint that an ideal within the margin [K] would command."""
+    """Keep each previous setpoint that an ideal within the margin [K] would command.
+
+    A coarse step makes a needless command costlier, so it widens the margin, but for an edge only
+    on its comfortable side.
+    """
     xp = grid.xp
+    extra = xp.minimum(1.0 / grid.per_kelvin, 4.0 * margin)
+    centre, inward = margin + extra / 3.0, margin + extra
+    floors, ceilings = (
+        shifted(Band(-margin, -centre, -inward)),
+        shifted(Band(inward, centre, margin)),
+    )
     kept = []
-    for before, lowest, now, highest in zip(
-        previous, shifted(-margin), fresh, shifted(margin), strict=True
-    ):
+    for before, lowest, now, highest in zip(previous, floors, fresh, ceilings, strict=True):
         whole = xp.floor(xp.where(xp.isnan(before), now, before) + 0.5)
         kept.append(xp.where((whole >= lowest) & (whole <= highest), whole, now))
     heating, setpoint, cooling = kept
