@@ -5,7 +5,7 @@ import pytest
 
 from comfortd.models.manifest import default_directory, describe, read_bundle
 from comfortd_training import cli
-from comfortd_training.recipes import pmv
+from comfortd_training.recipes import cooling_effect, pmv
 
 
 @pytest.fixture
@@ -14,6 +14,17 @@ def train(monkeypatch, capsys):
     monkeypatch.setattr(pmv, "TRAINING_ROWS", 2000)
     monkeypatch.setattr(pmv, "TEST_ROWS", 20_000)
     monkeypatch.setattr(pmv, "SEARCH", {"population": 30, "generations": 5, "steps": 80})
+    search = {"population": 10, "generations": 2, "steps": 10}
+    small = {
+        "POOL_ROWS": 4000,
+        "ROUND_ROWS": 1500,
+        "ROUNDS": 2,
+        "TEST_ROWS": 1000,
+        "HIDDEN": (8, 4),
+    }
+    # Answering 0 everywhere would have an RMSE of about 1.
+    for name, value in {**small, "SEARCH": search, "GATE": {"rmse": 0.15, "worst": 2}}.items():
+        monkeypatch.setattr(cooling_effect, name, value)
 
     def run(*arguments):
         monkeypatch.setattr(sys, "argv", ["comfortd-train", *map(str, arguments)])
@@ -39,6 +50,8 @@ def test_a_seed_gives_one_bundle_and_later_runs_keep_what_they_do_not_train(trai
     assert before["README.md"] == b"mine"
 
     assert train("pmv", "--out", tmp_path, "--seed", 5, *site)[0] == 0
+    assert contents(tmp_path) == before
+    assert train("cooling-effect", "--out", tmp_path, "--seed", 5)[0] == 0
     assert contents(tmp_path) == before
     assert train("saturation", "--out", tmp_path)[0] == 0
     assert read_bundle(tmp_path)["pmv"] == first["pmv"]

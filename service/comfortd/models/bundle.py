@@ -37,7 +37,7 @@ class Bundle:
             stored["saturation"], MODEL_INPUTS["saturation"], moist_air.saturation_pressure
         )
         self.cooling_effect = ServedModel(
-            stored["cooling_effect"], MODEL_INPUTS["cooling_effect"], ashrae.cooling_effect
+            stored["cooling_effect"], MODEL_INPUTS["cooling_effect"], ashrae.cooling_effect, 0.0
         )
         self.coarse: bool = stored["pmv"].errors["worst"] > _COARSE_PMV_ERROR
 

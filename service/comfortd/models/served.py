@@ -1,5 +1,6 @@
 """A model as it is served: its graph inside its domain, and the exact equations outside."""
 
+import math
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any
@@ -11,14 +12,22 @@ from comfortd.physics.namespace import Values, in_blocks
 
 
 class ServedModel:
-    """Call it with floats, or with 1-D arrays of one length, in the order of ``inputs``."""
+    """Call it with floats, or with 1-D arrays of one length, in the order of ``inputs``.
+
+    A graph declines a row by answering below ``least``, and the exact equations then take it.
+    """
 
     def __init__(
-        self, stored: StoredModel, inputs: tuple[str, ...], exact: Callable[..., Values]
+        self,
+        stored: StoredModel,
+        inputs: tuple[str, ...],
+        exact: Callable[..., Values],
+        least: float = -math.inf,
     ) -> None:
         self.stored = stored
         self.inputs = inputs
         self.exact = exact
+        self._least = least
         self._bounds = [
             (index, stored.domain[name][0], stored.domain[name][1])
             for index, name in enumerate(inputs)
@@ -33,7 +42,8 @@ class ServedModel:
             for index, low, high in self._bounds:
                 if not low <= values[index] <= high:
                     return self.exact(*values), False
-            return self.on_row(*values), True
+            result: Values = self.on_row(*values)
+            return (self.exact(*values), False) if result < self._least else (result, True)
 
         inside: Values = True
         for index, low, high in self._bounds:
@@ -41,6 +51,8 @@ class ServedModel:
             if column.min(initial=low) < low or column.max(initial=high) > high:
                 inside = inside & (column >= low) & (column <= high)
         result = self.on_columns(*values)
+        if self._least > -math.inf and (declined := result < self._least).any():
+            inside = inside & ~declined
         if inside is not True:
             outside = np.flatnonzero(~inside)
             result[outside] = self.exact(*(column[outside] for column in values))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import ndonnx
 import numpy as np
@@ -30,26 +31,34 @@ DOMAIN = {
     "tr": [10.0, 40.0],
     "vr": [0.0, 2.0],
     "rh": [0.0, 100.0],
-    "met": [0.7, 4.0],
+    "met": [1.0, 4.0],
     "clo": [1e-6, 2.0],  # the two-node model jumps at 0, where bare skin has a law of its own
 }
 GATE = {"p99": 0.02, "worst": 0.08, "worst_anywhere": 0.5}
-HIDDEN = (20, 16, 12)
-POOL_ROWS = 400_000
+HIDDEN = (18, 16, 14, 10)
+POOL_ROWS = 600_000
 ROUND_ROWS = 16_000
-ROUNDS = 16
-TEST_ROWS = 300_000
-SEARCH = {"population": 40, "generations": 20, "steps": 20}
+ROUNDS = 20
+TEST_ROWS = 200_000
+SEARCH = {"population": 40, "generations": 20, "steps": 18}
+_SURPLUS = 3  # times as many points are drawn as kept, except near the edge of condensation
 _TRAINING, _TEST = range(2)  # independent random streams of one seed
 # Training sees effects a little below zero. The graph cuts them off, which makes an exact corner.
 _LEAST_EFFECT = -1.0  # K
 
 
-def features(xp: Namespace, conditions: Sequence[Values]) -> tuple[list[Values], Values]:
-    """The network's inputs, and the factor on its output, which is 0 in still air."""
+class Features(NamedTuple):
+    inputs: list[Values]  # of the network
+    factor: Values  # on its output; 0 in still air
+    declined: Values  # whether the row is left to the exact solver
+    near_edge: Values  # whether it is close to those that are
+
+
+def features(xp: Namespace, conditions: Sequence[Values]) -> Features:
     tdb, tr, vr, rh, met, clo = conditions
-    speed = xp.log(xp.maximum(vr / STILL_AIR, 1.0))
-    convection = two_node.air_convection(xp, xp.maximum(vr, STILL_AIR))
+    moving = xp.maximum(vr, STILL_AIR)
+    speed = xp.log(moving / STILL_AIR)
+    convection = two_node.air_convection(xp, moving)
     gain = 1.0 - STILL_CONVECTION / convection
     # Below 0.137 m/s convection is constant, and speed only lowers the most that skin can be wet.
     factor = gain + 0.2 * speed
@@ -66,22 +75,41 @@ def features(xp: Namespace, conditions: Sequence[Values]) -> tuple[list[Values],
     capacity = two_node.LEWIS_RATIO * xp.maximum(46.0 - vapour, 0.0) / resistance
     wetness = surplus / (capacity + xp.abs(surplus) + 10.0)
     share = gain / (factor + 1e-6)
-    inputs = [tdb, tr, speed, share, vapour, xp.log(met), xp.log(clo + 0.3), surplus, wetness]
-    return inputs, factor
+
+    # Where vapour starts to condense on skin that does not sweat, the model's wettedness jumps from
+    # its least to its most, which no network can follow. These fitted bounds enclose that edge.
+    warmth = surplus + 24.0 * met + 10.0 * clo - 15.0 * vr
+    dryness = warmth - 6.0 * vapour + 207.0
+    declined = (vapour > 29.0) & (warmth < 27.0) & (dryness < 0.0) & (vr > STILL_AIR)
+    inputs = [tdb, tr, speed, share, vapour, xp.log(met), xp.log(clo + 0.2), surplus, wetness]
+    near_edge = (vapour > 27.0) & (dryness < 40.0) & (warmth < 160.0)
+    return Features([*inputs, xp.tanh(dryness / 80.0)], factor, declined, near_edge)
 
 
 def sample(domain: Mapping[str, Sequence[float]], rows: int, rng: np.random.Generator) -> Array:
-    """Conditions in moving air, one input a row, with more of them at low activity."""
+    """Conditions in moving air, one input a row, but for those that the graph declines.
+
+    Low activity, and humid air between cool walls, are the hard cases and get more than their share.
+    """
+    rows *= _SURPLUS
     conditions = sample_conditions({**domain, "vr": (STILL_AIR + 1e-4, domain["vr"][1])}, rows, rng)
-    low, high = domain["met"]
-    resting = rng.random(rows) < 0.5
-    conditions["met"][resting] = low + (conditions["met"][resting] - low) ** 2 / (high - low)
-    return np.array(list(conditions.values()))
+
+    def lean(name: str, chosen: Array, end: int) -> None:
+        near, far = domain[name][end], domain[name][1 - end]
+        conditions[name][chosen] = near + (conditions[name][chosen] - near) ** 2 / (far - near)
+
+    lean("met", rng.random(rows) < 0.5, 0)
+    humid = rng.random(rows) < 0.25
+    for name, end in {"tdb": 1, "rh": 1, "tr": 0, "clo": 0}.items():
+        lean(name, humid, end)
+    points = np.array(list(conditions.values()))
+    found = features(np, list(points))
+    return points[:, (found.near_edge | (rng.random(rows) < 1 / _SURPLUS)) & ~found.declined]
 
 
 def _examples(conditions: Array) -> tuple[Array, Array, Array]:
     """Inputs, targets, and what a unit of error in each target costs in PMV."""
-    inputs, factor = features(np, list(conditions))
+    inputs, factor, *_ = features(np, list(conditions))
     tdb, tr, vr, rh, met, clo = conditions
     effect = ashrae.cooling_effect(tdb, tr, vr, rh, met, clo, least=_LEAST_EFFECT)
     vote = ashrae.pmv_with(tuple(conditions), np.maximum(effect, 0.0))
@@ -110,10 +138,11 @@ def _fit(pool: Fitting, rng: np.random.Generator, progress: Progress) -> Array:
     for done in range(1, ROUNDS + 1):
         error = np.abs(pool.network.predict(weights, pool.x) - pool.y) * pool.scale
         # Earlier rounds' hard rows stay likely, or mending one crease would reopen another.
-        need = 0.7 * need + error**2 / np.mean(error**2)
-        chance = np.minimum((1.0 + need / need.mean()) * ROUND_ROWS / (2 * len(need)), 1.0)
+        need = 0.7 * need + error**3 / np.mean(error**3)
+        chance = np.minimum((0.3 + 0.7 * need / need.mean()) * ROUND_ROWS / len(need), 1.0)
         rows = rng.random(len(need)) < chance
-        fitting = Fitting(pool.network, pool.x[rows], pool.y[rows], pool.scale[rows])
+        scale = pool.scale[rows] * (1.0 + 0.02 * need[rows] / need.mean()) ** 0.25
+        fitting = Fitting(pool.network, pool.x[rows], pool.y[rows], scale)
         weights = fitting.finish(weights, SEARCH["steps"])
         progress("Cooling effect: hard cases", done, ROUNDS)
     return weights
@@ -131,15 +160,16 @@ def train(job: Job, progress: Progress) -> StoredModel:
     regressor = network_regressor(fold_scaling(layers, inputs, output))
 
     def equation(*conditions: Values) -> Values:
-        columns, factor = features(Tracer(), conditions)
-        return ndonnx.maximum(factor * traced_prediction(regressor, columns), 0.0)
+        columns, factor, declined, _ = features(Tracer(), conditions)
+        effect = ndonnx.maximum(factor * traced_prediction(regressor, columns), 0.0)
+        return Tracer.where(declined, -1.0, effect)
 
     recipe = {
         "layers": list(network.sizes),
         "weights": network.weight_count,
         "method": "GACS, then Levenberg-Marquardt in rounds, on rows drawn by their error",
         "seed": job.seed,
-        "training_rows": POOL_ROWS,
+        "training_rows": len(target),
         **SEARCH,
         "rounds": ROUNDS,
         "rows_a_round": ROUND_ROWS,
@@ -167,6 +197,7 @@ def _survey_everywhere(model: StoredModel) -> tuple[Survey, Array]:
     rng = np.random.default_rng([model.recipe["seed"], _TEST])
     conditions = tuple(sample(model.domain, model.recipe["test_rows"], rng))
     named = dict(zip(CONDITIONS, conditions, strict=True))
-    exact = ashrae.pmv_with(conditions, ashrae.cooling_effect(*conditions))
-    served = ashrae.pmv_with(conditions, run_graph(model.graph, named))
+    effect, answer = ashrae.cooling_effect(*conditions), run_graph(model.graph, named)
+    exact = ashrae.pmv_with(conditions, effect)
+    served = ashrae.pmv_with(conditions, np.where(answer < 0.0, effect, answer))
     return Survey(named, served - exact, "PMV"), np.abs(exact) <= ashrae.VALID_PMV
