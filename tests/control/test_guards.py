@@ -106,14 +106,15 @@ def test_order_gap_limits_and_step_hold_whatever_came_before(
     devices,
     st.floats(0.01, 10),
     st.floats(0, 7200),
-    st.sampled_from(["elapsed", "unchanged_for"]),
+    st.booleans(),
     st.sets(st.sampled_from(NAMES), min_size=1),
 )
-def test_the_rate_holds(earlier, now, device, rate, seconds, clock, known):
+def test_the_rate_holds(earlier, now, device, rate, seconds, strict, known):
     first = checked(in_units(earlier | device))
     before = {f"previous_{name}": first[name] for name in known}
-    second = checked(in_units(now | device) | before | {"max_rate": rate, clock: seconds})
-    reach = max(rate * seconds / 3600, device["step"] * (clock == "elapsed"))
+    clocks = {"elapsed": seconds} | ({"unchanged_for": seconds} if strict else {})
+    second = checked(in_units(now | device) | before | {"max_rate": rate} | clocks)
+    reach = max(rate * seconds / 3600, device["step"] * (not strict))
     assert all(abs(second[name] - first[name]) <= reach + 1e-5 for name in known)
 
 
@@ -166,7 +167,8 @@ def test_a_rate_below_one_step_still_arrives():
     assert polled["pmv_at_setpoint"] == pytest.approx(
         comfortd.pmv_exact(tdb=22, rh=50, vr=0.1, clo=0.5).pmv, abs=1e-3
     )
-    assert [ask(**slow, unchanged_for=s)["setpoint"] for s in (7199, 7200)] == [21, 22]
+    waits = (7199, 7200, 10**6)  # a long rest saves up no more than one step
+    assert [ask(**slow, elapsed=60, unchanged_for=s)["setpoint"] for s in waits] == [21, 22, 22]
     with pytest.raises(comfortd.InputError, match="elapsed"):
         ask(**slow)
 
@@ -189,7 +191,7 @@ def test_each_guard_is_named(change, edges, code):
 
 @pytest.mark.parametrize("vacant", [{"occupied": False}, {"window_open": True}])
 def test_setbacks_begin_and_end_at_once(vacant):
-    slow = ROOM | {"max_rate": 0.5, "unchanged_for": 10}
+    slow = ROOM | {"max_rate": 0.5, "elapsed": 10}
     normal = ask(**ROOM)
     away = ask(**slow, **vacant, **remembered(normal))
     assert band(away) == band(ask(**ROOM, **vacant))
@@ -221,14 +223,14 @@ def test_a_cold_window_does_not_turn_the_heating_up():
 )
 def test_real_logs_cause_no_change_that_is_soon_reversed(log, time, tdb, rh, clothing):
     frame = pd.read_csv(shared_file(f"data/trends/{log}.csv"))[[time, tdb, rh]].dropna()
-    before, last_change, changes = {}, {}, 0
+    before, last_change = {}, {}
     for at, t, humidity in zip(pd.to_datetime(frame[time]), frame[tdb], frame[rh], strict=True):
-        now = remembered(ask(tdb=t, rh=humidity, clo=clothing, step=0.5, **before))
+        reply = ask(tdb=t, rh=humidity, clo=clothing, step=0.5, **before)
+        assert abs(reply["pmv_at_setpoint"]) < 0.2  # steady, but not by standing still
+        now = remembered(reply)
         for name in before:
             if direction := np.sign(now[name] - before[name]):
                 then, earlier = last_change.get(name, (at, 0))
                 assert direction != -earlier or at - then > pd.Timedelta("15min")
                 last_change[name] = (at, direction)
-                changes += 1
         before = now
-    assert changes

@@ -132,11 +132,11 @@ class Guards:
         """How many steps a setpoint may move."""
         xp, values = self.xp, self.values
         per_second = values["max_rate"] * self.grid.per_kelvin / 3600.0
-        if values["unchanged_for"] is not None:
-            return per_second * values["unchanged_for"]
-        message = "max_rate needs elapsed or unchanged_for, in seconds."
-        reach = per_second * self.inputs.required("elapsed", message)
+        elapsed = self.inputs.required("elapsed", "max_rate needs elapsed, in seconds.")
+        reach = per_second * elapsed
         # Nothing carries over from call to call, so less than a step would never move at all.
+        if values["unchanged_for"] is not None:
+            return xp.minimum(xp.maximum(reach, 1.0), per_second * values["unchanged_for"])
         creeping = (reach > 0.0) & (reach < 1.0 - 1e-6)
         self.warnings["rate_below_step"] = creeping
         return xp.where(creeping, 1.0, reach)

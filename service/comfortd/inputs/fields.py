@@ -122,7 +122,7 @@ class Control(Conditions, total=False):
     ]
     unchanged_for: Annotated[
         ArrayLike,
-        Number("Time since the setpoints last changed, in place of elapsed.", Q.SECONDS, 0.0, 1e10),
+        Number("Time since the setpoints last changed, for a slow max_rate.", Q.SECONDS, 0.0, 1e10),
     ]
     demand_level: Annotated[
         ArrayLike,
@@ -181,7 +181,6 @@ class FieldSet(dict[str, Field]):
 _ALTERNATIVES = (
     ("tr", "tg"),
     ("v", "vr"),
-    ("elapsed", "unchanged_for"),
     ("t_running_mean", "t_daily_means"),
     ("clo", "clo_dynamic"),
     ("rh", "dew_point"),
