@@ -6,17 +6,44 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, replace
+from http.client import HTTPConnection
 from pathlib import Path
 
 import httpx
+from prometheus_client.parser import text_string_to_metric_families
+
+from comfortd.models.manifest import default_directory, read_bundle, write_bundle
 
 
 def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
+
+
+def eventually(holds, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not holds():
+        assert time.monotonic() < deadline, "the condition never came to hold"
+        time.sleep(0.05)
+
+
+def read_to_end(connection):
+    """All that the server sends before it closes or resets the connection."""
+    received = bytearray()
+    with suppress(ConnectionError):
+        while chunk := connection.recv(1 << 16):
+            received += chunk
+    return bytes(received)
+
+
+def retrain(directory, mark, **changes):
+    """Write the shipped bundle under a new id, as training would, and return that id."""
+    models = read_bundle(default_directory())
+    pmv = replace(models["pmv"], recipe=models["pmv"].recipe | {"mark": mark}, **changes)
+    return write_bundle(directory, models | {"pmv": pmv})
 
 
 @dataclass
@@ -32,6 +59,21 @@ class Server:
 
     def client(self, **options):
         return httpx.Client(base_url=self.url, timeout=60, trust_env=False, **options)
+
+    def connect(self):
+        return socket.create_connection(("127.0.0.1", self.port), timeout=20)
+
+    def metric(self, name, **labels):
+        """The sum of a metric's samples that have these labels, scraped on a new connection."""
+        with closing(HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
+            connection.request("GET", "/metrics")
+            text = connection.getresponse().read().decode()
+        return sum(
+            sample.value
+            for family in text_string_to_metric_families(text)
+            for sample in family.samples
+            if sample.name == name and labels.items() <= sample.labels.items()
+        )
 
     def wait_until_listening(self):
         started = time.perf_counter()

@@ -14,7 +14,7 @@ from comfortd.api.settings import Settings
 
 _MAX_HEAD_BYTES = 32 * 1024
 _MAX_PIPELINED = 256
-_PROGRESS_BYTES = 256 * 1024  # moving this much of a body or a reply earns another timeout
+_PROGRESS_BYTES = 256 * 1024  # moving this much of a body earns another timeout
 _CHECKS_PER_TIMEOUT = 5
 
 
@@ -28,7 +28,7 @@ class GuardedProtocol(HttpToolsProtocol):
         self._head_bytes = 0
         self._body_bytes = 0
         self._stalled_checks = 0
-        self._last_progress: tuple[object, int, int] = (None, 0, 0)
+        self._last_progress: tuple[object, int] = (None, 0)
         self._active_at = self.loop.time()
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
@@ -39,7 +39,6 @@ class GuardedProtocol(HttpToolsProtocol):
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._timer.cancel()
-        self._unset_keepalive_if_required()  # after a reset, uvicorn leaves this timer holding us
         self.pipeline.clear()
         super().connection_lost(exc)
 
@@ -58,6 +57,22 @@ class GuardedProtocol(HttpToolsProtocol):
     def on_body(self, body: bytes) -> None:
         self._body_bytes += len(body)
         super().on_body(body)
+
+    def on_response_complete(self) -> None:
+        if self.pipeline:
+            super().on_response_complete()
+        elif self.flow.read_paused and not self.transport.is_closing():
+            self.flow.resume_reading()
+        # uvicorn would also set a timer for each request, whose job `_check` does.
+
+    def resume_writing(self) -> None:
+        self._stalled_checks = 0  # the client has read a piece of its reply
+        self._active_at = self.loop.time()
+        super().resume_writing()
+
+    def shutdown(self) -> None:
+        super().shutdown()
+        self.loop.call_later(self.settings.shutdown_timeout, self.transport.abort)
 
     def send_400_response(self, msg: str) -> None:
         self._refuse(400, "malformed", "This is not valid HTTP; is there a space in the URL?")
@@ -80,22 +95,32 @@ class GuardedProtocol(HttpToolsProtocol):
         cycle = self.cycle
         return cycle is not None and not cycle.more_body and not cycle.response_started
 
+    def _is_idle(self) -> bool:
+        cycle = self.cycle
+        answered = cycle is not None and cycle.response_complete and not cycle.more_body
+        return answered and not self._head_bytes
+
     def _check_later(self) -> None:
         interval = self.settings.client_timeout / _CHECKS_PER_TIMEOUT
         self._timer = self.loop.call_later(interval, self._check)
 
     def _check(self) -> None:
         unsent = self.transport.get_write_buffer_size()
-        cycle, body_bytes, was_unsent = self._last_progress
+        cycle, body_bytes = self._last_progress
         # What follows an early refusal is thrown away, and earns no time.
         uploading = self.cycle is not None and not self.cycle.response_started
-        moved = self._body_bytes - body_bytes if uploading else abs(was_unsent - unsent)
-        if self.cycle is not cycle or moved >= _PROGRESS_BYTES:
-            self._last_progress = (self.cycle, self._body_bytes, unsent)
+        if self.cycle is not cycle or (
+            uploading and self._body_bytes - body_bytes >= _PROGRESS_BYTES
+        ):
+            self._last_progress = (self.cycle, self._body_bytes)
             self._stalled_checks = 0
             self._active_at = self.loop.time()
-        elif not unsent and (self.timeout_keep_alive_task or self._is_being_served()):
+        elif not unsent and self._is_being_served():
+            self._active_at = self.loop.time()
+        elif not unsent and self._is_idle():
             self._stalled_checks = 0
+            if self.loop.time() - self._active_at > self.timeout_keep_alive:
+                self.transport.close()
         else:
             self._stalled_checks += 1
         if self._stalled_checks >= _CHECKS_PER_TIMEOUT:

@@ -66,7 +66,7 @@ class Metrics:
     async def _sample_drift(self) -> None:
         latest, self._latest = self._latest, {}
         for route, result in latest.items():
-            drift = await asyncio.to_thread(result.drift) if hasattr(result, "drift") else None
+            drift = await asyncio.to_thread(result.drift)
             if drift is not None and drift >= 0:  # a bad row gives NaN
                 self._drift[route][bisect_left(DRIFT_BUCKETS, drift)] += 1.0
                 self._drift[route][-1] += float(drift)

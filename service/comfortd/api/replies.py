@@ -3,24 +3,40 @@
 from typing import Any
 
 import orjson
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
 
 from comfortd.api import encoding
 from comfortd.inputs.errors import InputError
 
-JSON = "application/json"
+JSON = b"application/json"
+_TEXT = b"text/plain; charset=utf-8"
 _STATUS = {"malformed": 400, "too_deep": 400, "too_large": 413, "busy": 429}
 
 
+class Reply(Response):
+    """A whole body of one type, without the general cases that Starlette checks for."""
+
+    def __init__(self, body: bytes, media_type: bytes, status: int = 200) -> None:
+        self.body = body
+        self.status_code = status
+        self.raw_headers = [(b"content-length", b"%d" % len(body)), (b"content-type", media_type)]
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        status, headers = self.status_code, self.raw_headers
+        await send({"type": "http.response.start", "status": status, "headers": headers})
+        await send({"type": "http.response.body", "body": self.body})
+
+
 def json_reply(content: Any, status: int = 200) -> Response:
-    return Response(orjson.dumps(content), status, media_type=JSON)
+    return Reply(orjson.dumps(content), JSON, status)
 
 
 def row_reply(reply: dict[str, Any], field: Any) -> Response:
     """One row as JSON, or as bare text if a field is named."""
     if field is None:
         return json_reply(reply)
-    return PlainTextResponse(encoding.bare_text(reply[encoding.chosen_field(reply, field)]))
+    return Reply(encoding.bare_text(reply[encoding.chosen_field(reply, field)]).encode(), _TEXT)
 
 
 def error_reply(status: int, code: str, message: str, field: str | None = None) -> Response:

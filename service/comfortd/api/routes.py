@@ -52,7 +52,7 @@ class CalculationRoutes:
 
         async def endpoint(request: Request) -> Response:
             given = await decoding.single_fields(request)
-            if hasattr(calculation, "is_slow") and calculation.is_slow(given):
+            if calculation.is_slow(given):
                 loop = asyncio.get_running_loop()
                 result, reply = await loop.run_in_executor(self._row_thread, answer, given)
             else:

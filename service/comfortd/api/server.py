@@ -43,7 +43,8 @@ def serve(options: dict[str, object]) -> None:
             ssl_certfile=settings.tls_cert,
             ssl_keyfile=settings.tls_key,
             timeout_keep_alive=_KEEP_ALIVE,
-            timeout_graceful_shutdown=settings.shutdown_timeout,
+            # Connections are dropped first, which ends their requests without a traceback.
+            timeout_graceful_shutdown=settings.shutdown_timeout + 1,
             access_log=False,  # uvicorn's would hold the query; the gateway writes ours
             server_header=False,
             proxy_headers=False,

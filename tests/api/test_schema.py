@@ -1,0 +1,62 @@
+"""Schemathesis against the service's own OpenAPI document."""
+
+import pytest
+import schemathesis
+from hypothesis import HealthCheck, Phase, given, settings
+from schemathesis import GenerationMode
+from schemathesis.checks import not_a_server_error
+from schemathesis.specs.openapi.checks import (
+    content_type_conformance,
+    response_schema_conformance,
+    status_code_conformance,
+)
+
+from comfortd.api.calculations import CALCULATIONS
+
+CHECKS = [
+    not_a_server_error,
+    status_code_conformance,
+    content_type_conformance,
+    response_schema_conformance,
+]
+EXAMPLES = {calculation.path: calculation.example for calculation in CALCULATIONS}
+
+
+@pytest.fixture(scope="module")
+def operations(server):
+    schema = schemathesis.openapi.from_url(f"{server.url}/openapi.json")
+    schema.validate()
+    return [found.ok() for found in schema.get_all_operations()]
+
+
+def fuzz(operation, mode, check):
+    @given(operation.as_strategy(generation_mode=mode))
+    @settings(max_examples=6, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+    def run(case):
+        check(case)
+
+    run()
+
+
+def test_generated_requests_get_replies_within_the_schema(operations):
+    answered = set()
+
+    def check(case):
+        case.call_and_validate(checks=CHECKS)
+        # Random fields seldom make a valid room, so try them one at a time in a valid one too.
+        example = EXAMPLES.get(case.path.removesuffix("/batch"), {})
+        place = "query" if case.method == "GET" else "body"
+        for name, value in [(None, None), *list((getattr(case, place) or {}).items())[:3]]:
+            setattr(case, place, ({name: value} if name else {}) | example)
+            if case.call_and_validate(checks=CHECKS).status_code == 200:
+                answered.add(case.operation.label)
+
+    for operation in operations:
+        fuzz(operation, GenerationMode.POSITIVE, check)
+    assert answered == {operation.label for operation in operations}
+
+
+def test_requests_against_the_schema_get_replies_within_it(operations):
+    for operation in operations:
+        if operation.path.removesuffix("/batch") in EXAMPLES:
+            fuzz(operation, GenerationMode.NEGATIVE, lambda x: x.call_and_validate(checks=CHECKS))
