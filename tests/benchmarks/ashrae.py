@@ -42,11 +42,12 @@ def accuracy():
         conditions = tuple(columns.values())
         exact = Solver(np, "ashrae", None)(*conditions)
         error = np.abs(Solver(np, "ashrae", bundle)(*conditions) - exact)
+        declined = 1 - np.mean(bundle.cooling_effect.answer(conditions)[1])
         valid = np.abs(exact) <= ashrae.VALID_PMV
         print(
             f"{name}: p99 {np.quantile(error[valid], 0.99):.4f}, worst {error[valid].max():.3f}, "
             f"worst beyond ±2 {error[~valid].max():.3f}, "
-            f"left to the exact solver {1 - np.mean(bundle.cooling_effect.answer(conditions)[1]):.3%}"
+            f"left to the exact solver {declined:.3%}"
         )
 
 
@@ -57,17 +58,17 @@ def agreement():
     gap = np.abs(Solver(np, "ashrae", None)(*columns.values()) - vote)
     failed = (effect == 0) & (columns["vr"] > 0.1)
     print(
-        f"against pythermalcomfort: {np.abs(ashrae.cooling_effect(**columns) - effect).max():.4f} K, "
+        f"against the peer: {np.abs(ashrae.cooling_effect(**columns) - effect).max():.4f} K, "
         f"{gap[~failed].max():.4f} PMV; where it finds no effect ({failed.mean():.1%}), "
         f"{gap[failed].max():.2f} PMV"
     )
 
 
 def speed():
-    def microseconds(call, ranges, rows):
-        return (
-            1e6 / rows * best_seconds(lambda x: call(**x), lambda: draw(ranges, rows, next(SEEDS)))
-        )
+    def microseconds(call, ranges, rows, total):
+        # Several batches a timing, or the best time would be a batch with no row for the solver.
+        batches = [draw(ranges, rows, next(SEEDS)) for _ in range(total // rows)]
+        return 1e6 / total * best_seconds(lambda _: [call(**x) for x in batches], lambda: None)
 
     def served(**columns):
         return comfortd.pmv(**columns, standard="ashrae").pmv
@@ -76,10 +77,10 @@ def speed():
         return comfortd.pmv_exact(**columns, standard="ashrae").pmv
 
     for name, ranges in {"rooms": ROOMS, "ASHRAE's ranges": ASHRAE}.items():
-        peer = microseconds(pmv_ppd_ashrae, ranges, 10_000)
+        peer = microseconds(pmv_ppd_ashrae, ranges, 10_000, 10_000)
         print(f"{name}: pythermalcomfort {peer:.1f} µs a row")
         for call, rows in [(exact, 10_000), (served, 10_000), (served, 100_000), (served, 10**6)]:
-            ours = microseconds(call, ranges, rows)
+            ours = microseconds(call, ranges, rows, rows if call is exact else 10**6)
             print(f"  {call.__name__}, {rows:,} rows: {ours:.3f} µs, {peer / ours:.1f}×")
     for call in (pmv_ppd_ashrae, exact, served):
         seconds = best_seconds(

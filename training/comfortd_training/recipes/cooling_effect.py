@@ -80,16 +80,17 @@ def features(xp: Namespace, conditions: Sequence[Values]) -> Features:
     # its least to its most, which no network can follow. These fitted bounds enclose that edge.
     warmth = surplus + 24.0 * met + 10.0 * clo - 15.0 * vr
     dryness = warmth - 6.0 * vapour + 207.0
-    declined = (vapour > 29.0) & (warmth < 27.0) & (dryness < 0.0) & (vr > STILL_AIR)
+    margin = 100.0 * xp.maximum(0.22 - clo, 0.0)  # errors cost most PMV in the lightest clothing
+    declined = (vapour > 29.0) & (warmth < 27.0 + margin) & (dryness < margin) & (vr > STILL_AIR)
     inputs = [tdb, tr, speed, share, vapour, xp.log(met), xp.log(clo + 0.2), surplus, wetness]
-    near_edge = (vapour > 27.0) & (dryness < 40.0) & (warmth < 160.0)
+    near_edge = (vapour > 27.0) & (dryness < 45.0) & (warmth < 160.0)
     return Features([*inputs, xp.tanh(dryness / 80.0)], factor, declined, near_edge)
 
 
 def sample(domain: Mapping[str, Sequence[float]], rows: int, rng: np.random.Generator) -> Array:
     """Conditions in moving air, one input a row, but for those that the graph declines.
 
-    Low activity, and humid air between cool walls, are the hard cases and get more than their share.
+    Low activity, and humid air between cool walls, are the hard cases and are drawn more often.
     """
     rows *= _SURPLUS
     conditions = sample_conditions({**domain, "vr": (STILL_AIR + 1e-4, domain["vr"][1])}, rows, rng)
