@@ -142,6 +142,11 @@ def test_http_1_0_with_a_trailing_slash_and_one_field(server):
     assert float(body) == ANNEX_D_PMV
 
 
+def test_head_has_the_length_and_no_body(client):
+    url = f"/pmv?{QUERY}"
+    assert client.head(url).headers["content-length"] == str(len(client.get(url).content))
+
+
 def test_a_space_in_the_url_is_named(server):
     with server.connect() as connection:
         connection.sendall(b"GET /pmv?tdb=22 C&rh=50 HTTP/1.1\r\n\r\n")

@@ -57,7 +57,9 @@ def test_an_idle_connection_outlives_a_silent_one(hasty):
     with hasty.connect() as idle:
         for _ in range(2):
             idle.sendall(GET)
-            assert b"200 OK" in idle.recv(4096)
+            reply = idle.recv(4096)
+            assert b"200 OK" in reply
+            assert reply.endswith(b"}")  # head and body come as one packet
             with hasty.connect() as silent:
                 assert read_to_end(silent) == b""
 

@@ -18,6 +18,24 @@ _PROGRESS_BYTES = 256 * 1024  # moving this much of a body earns another timeout
 _CHECKS_PER_TIMEOUT = 5
 
 
+class _JoinedWrites:
+    """One reply's transport, which sends the head with the body: one system call and one packet."""
+
+    def __init__(self, transport: asyncio.Transport) -> None:
+        self._transport = transport
+        self._head: bytes | None = None
+
+    def write(self, data: bytes) -> None:
+        if self._head is None:
+            self._head = data
+        else:
+            self._transport.write(self._head + data)
+            self._head = b""
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._transport, name)
+
+
 class GuardedProtocol(HttpToolsProtocol):
     """Looks at its connection on a timer, so that a request pays next to nothing for it."""
 
@@ -53,6 +71,12 @@ class GuardedProtocol(HttpToolsProtocol):
             self._head_bytes = 0
             if len(self.pipeline) > _MAX_PIPELINED:
                 self.transport.abort()
+
+    def on_headers_complete(self) -> None:
+        HttpToolsProtocol.on_headers_complete(self)
+        # In these two cases no body follows the first write.
+        if not self.expect_100_continue and self.scope["method"] != "HEAD":
+            self.cycle.transport = _JoinedWrites(self.transport)  # type: ignore[assignment]
 
     def on_body(self, body: bytes) -> None:
         self._body_bytes += len(body)
