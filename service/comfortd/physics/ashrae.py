@@ -28,6 +28,9 @@ def cooling_effect(
         return _search(Floats, least, *conditions) if vr > STILL_AIR else 0.0
     columns = np.broadcast_arrays(*conditions)
     moving = columns[2] > STILL_AIR
+    if len(moving) < _FEWEST_ARRAY_ROWS:
+        rows = np.transpose(columns).tolist()
+        return np.array([_search(Floats, least, *x) if x[2] > STILL_AIR else 0.0 for x in rows])
     effect = np.zeros(len(moving))
     effect[moving] = in_blocks(partial(_search, np, least), *(x[moving] for x in columns))
     return effect
