@@ -3,8 +3,10 @@
 import re
 from base64 import b64decode
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from hashlib import sha256
 from hmac import compare_digest
+from ipaddress import ip_address
 
 from starlette.responses import Response
 from starlette.types import Scope
@@ -14,6 +16,7 @@ from comfortd.inputs.errors import excerpt
 
 DOCS_ASSETS = "/static-offline-docs"
 OPEN_PATHS = frozenset({"/health", "/docs", "/openapi.json"})
+_PORT = re.compile(r":\d+$")
 SECURITY_SCHEMES = {
     "bearer": {"type": "http", "scheme": "bearer"},
     "basic": {"type": "http", "scheme": "basic", "description": "The key as password or user."},
@@ -22,9 +25,10 @@ SECURITY_SCHEMES = {
 
 
 class Access:
-    """Admits every request if there are no keys."""
+    """Without keys, anyone may calculate, but only this machine may reach the zones."""
 
-    def __init__(self, keys: Sequence[str]) -> None:
+    def __init__(self, keys: Sequence[str], bind: str) -> None:
+        self._local_bind = is_loopback(bind)
         # Digests are all one length, so comparing them hides a key's length too.
         self._digests = [sha256(key.encode()).digest() for key in keys]
         forms = sorted({*keys, *map(excerpt, keys)}, key=len, reverse=True)
@@ -32,6 +36,8 @@ class Access:
 
     def denial(self, scope: Scope) -> Response | None:
         """The reply that turns this request away, or None if it may go on."""
+        if scope["path"].startswith("/zones") and (cause := self._zone_objection(scope)):
+            return error_reply(403, "forbidden", cause)
         if not self._digests or _is_open(scope["path"]):
             return None
         offered = [sha256(key).digest() for key in _offered_keys(scope)]
@@ -44,13 +50,39 @@ class Access:
         response.headers["www-authenticate"] = 'Basic realm="comfortd"'
         return response
 
+    def _zone_objection(self, scope: Scope) -> str | None:
+        headers = dict(scope["headers"])
+        host = headers.get(b"host", b"localhost").decode("latin-1").lower()
+        origin = headers.get(b"origin")
+        # With keys too, since a browser repeats Basic credentials for any page that asks.
+        if headers.get(b"sec-fetch-site", b"none") not in (b"none", b"same-origin") or (
+            origin is not None and origin.decode("latin-1").lower().partition("://")[2] != host
+        ):
+            return "Another site's page may not use the zones."
+        if self._digests:
+            return None
+        if not self._local_bind:
+            return "Zones need COMFORTD_API_KEYS when the service is bound beyond loopback."
+        # A name that is not ours is a proxy, or a site that has pointed its name at this machine.
+        if not is_loopback(_PORT.sub("", host).strip("[]")):
+            return "Without COMFORTD_API_KEYS, zones answer only as localhost or 127.0.0.1."
+        return None
+
     def redacted(self, text: str) -> str:
         """The text without any key, whole or as an error message would shorten it."""
         return self._mentions.sub("[key]", text) if self._digests else text
 
 
+@lru_cache(maxsize=64)
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
 def _is_open(path: str) -> bool:
-    return path in OPEN_PATHS or path.startswith(DOCS_ASSETS + "/")
+    return path in OPEN_PATHS or path.startswith((DOCS_ASSETS + "/", "/web/", "/vote/"))
 
 
 def _offered_keys(scope: Scope) -> Iterator[bytes]:

@@ -10,6 +10,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.responses import PlainTextResponse
 from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
+from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from comfortd.api.access import DOCS_ASSETS, OPEN_PATHS, SECURITY_SCHEMES, Access
@@ -21,6 +22,10 @@ from comfortd.api.openapi import calculation_paths, responses
 from comfortd.api.replies import error_reply, failure
 from comfortd.api.routes import CalculationRoutes
 from comfortd.api.settings import Settings
+from comfortd.api.zones.backend import Backend
+from comfortd.api.zones.openapi import zone_paths
+from comfortd.api.zones.routes import ZoneRoutes
+from comfortd.api.zones.voting import VotingRoutes
 
 _PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8"
 
@@ -30,13 +35,16 @@ def create_app(settings: Settings | None = None) -> ASGIApp:
     settings = GuardedProtocol.settings = settings or Settings()
     bundle = LiveBundle(settings.models)
     metrics = Metrics(bundle, settings.metrics_directory)
+    backend = Backend(settings.database_url.get_secret_value(), bundle)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        chores = [asyncio.create_task(job) for job in (bundle.follow(), metrics.keep_current())]
+        jobs = (bundle.follow(), metrics.keep_current(), backend.keep_learning())
+        chores = [asyncio.create_task(job) for job in jobs]
         yield
         for chore in chores:
             chore.cancel()
+        backend.close()
 
     app = FastAPIOffline(
         title="comfortd",
@@ -69,9 +77,12 @@ def create_app(settings: Settings | None = None) -> ASGIApp:
 
         return Response(exposition(metrics.snapshots()), media_type=_PROMETHEUS_TEXT)
 
+    app.mount("/web", StaticFiles(packages=[("comfortd.api", "web")]))
     _document_gateway(app, keyed=bool(settings.keys))
     routes = CalculationRoutes(bundle, metrics).table()
-    return Gateway(routes, app, Access(settings.keys), metrics, settings.access_log)
+    routes |= ZoneRoutes(backend, metrics).table()
+    routes |= VotingRoutes(backend, settings.public_url).table()
+    return Gateway(routes, app, Access(settings.keys, settings.host), metrics, settings.access_log)
 
 
 async def _http_error(request: Request, error: HTTPException) -> Response:
@@ -86,7 +97,7 @@ def _document_gateway(app: FastAPI, keyed: bool) -> None:
 
     def openapi() -> dict[str, Any]:
         document = own()
-        document = document | {"paths": calculation_paths() | document["paths"]}
+        document = document | {"paths": calculation_paths() | zone_paths() | document["paths"]}
         if keyed:
             document.setdefault("components", {})["securitySchemes"] = SECURITY_SCHEMES
             document["security"] = [{name: []} for name in SECURITY_SCHEMES]

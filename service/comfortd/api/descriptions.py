@@ -3,7 +3,7 @@
 from comfortd.api.units import IP
 from comfortd.inputs.fields import Field
 from comfortd.inputs.kinds import Choice, Flag, Number
-from comfortd.inputs.lists import Numbers
+from comfortd.inputs.lists import Numbers, Records
 from comfortd.inputs.quantities import Quantity
 
 
@@ -25,6 +25,6 @@ def describe(field: Field) -> str:
         text += f" Default {str(field.default).lower()}."
     elif isinstance(field, Numbers):
         text += f"{unit_of(field.item.quantity)} Up to {field.most}, as a list or joined by commas."
-    else:
+    elif isinstance(field, Records):
         text += f" A JSON list of up to {field.most} objects with {', '.join(field.fields)}."
     return text

@@ -22,6 +22,7 @@ _USUAL_DECIMALS = 4
 _SMALLEST_PLAIN = 1e-4  # JSON writers turn to exponents below this, which some controllers misread
 
 
+@cache
 def number_encoder(quantity: Quantity, units: Units) -> Callable[[float], Any]:
     """A function from an SI value to its JSON value; NaN becomes null."""
     decimals = _DECIMALS.get(quantity, _USUAL_DECIMALS)

@@ -10,11 +10,14 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from comfortd.api.access import Access
 from comfortd.api.metrics import Metrics
-from comfortd.api.replies import error_reply, failure, refusal
+from comfortd.api.replies import error_reply, failure, outage, refusal
 from comfortd.api.routes import Routes
 from comfortd.inputs.errors import InputError
+from comfortd.zones.zone import StorageUnavailableError
 
 _CLIENT_LEFT = 499  # nginx's status for it; counted, never sent
+
+_NAMED = {"zones": "{id}", "vote": "{token}"}  # paths whose second part is a name
 
 _log = logging.getLogger("uvicorn.error")
 
@@ -39,13 +42,15 @@ class Gateway:
             return await self._app(scope, receive, send)
         started = perf_counter()
         route = scope["path"] = scope["path"].rstrip("/") or "/"
+        if route not in self._routes:
+            route = _pattern(scope)
         response = self._access.denial(scope)
         known = route in self._routes
         try:
             if response is None and not known:
                 status = await self._pass_on(scope, receive, send)
             else:
-                response = response or await self._answer(Request(scope, receive))
+                response = response or await self._answer(route, Request(scope, receive))
                 status = response.status_code
                 await response(scope, receive, send)
         except ClientDisconnect:
@@ -59,8 +64,8 @@ class Gateway:
             client = (scope["client"] or "-")[0]
             _log.info("%s %s %s %d %.2f ms", client, scope["method"], route, status, seconds * 1e3)
 
-    async def _answer(self, request: Request) -> Response:
-        methods, method = self._routes[request.scope["path"]], request.scope["method"]
+    async def _answer(self, route: str, request: Request) -> Response:
+        methods, method = self._routes[route], request.scope["method"]
         endpoint = methods.get("GET" if method == "HEAD" else method)
         if endpoint is None:
             response = error_reply(405, "method_not_allowed", f"Use {' or '.join(methods)} here.")
@@ -72,6 +77,8 @@ class Gateway:
             redacted = self._access.redacted
             field = error.field and redacted(error.field)
             return refusal(InputError(error.code, field, redacted(error.message)))
+        except StorageUnavailableError:
+            return outage()
         except ClientDisconnect:
             raise
         except Exception:
@@ -96,3 +103,11 @@ class Gateway:
 
     def _log_failure(self) -> None:
         _log.error("A request failed:\n%s", self._access.redacted(traceback.format_exc()))
+
+
+def _pattern(scope: Scope) -> str:
+    """The path with its name, such as a zone's id, moved to ``scope["name"]``."""
+    parts: list[str] = scope["path"].split("/")
+    if len(parts) > 2 and parts[1] in _NAMED:
+        scope["name"], parts[2] = parts[2], _NAMED[parts[1]]
+    return "/".join(parts)

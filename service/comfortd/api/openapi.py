@@ -7,7 +7,7 @@ from comfortd.api.calculations import CALCULATIONS, MAX_ROWS, Calculation
 from comfortd.api.descriptions import describe, unit_of
 from comfortd.api.units import UNITS
 from comfortd.inputs.fields import Field
-from comfortd.inputs.kinds import Choice, Flag
+from comfortd.inputs.kinds import Choice, Flag, Text
 from comfortd.inputs.lists import Numbers, Records
 from comfortd.inputs.quantities import Quantity
 from comfortd.results import Output, Result
@@ -38,6 +38,8 @@ def input_schema(field: Field) -> Schema:
         return schema | {"type": "string", "enum": list(field.options)}
     if isinstance(field, Flag):
         return schema | {"type": "boolean"}
+    if isinstance(field, Text):
+        return schema | {"type": "string", "maxLength": field.most}
     if isinstance(field, Numbers):
         return schema | array({"type": "number"}) | {"minItems": 1, "maxItems": field.most}
     if isinstance(field, Records):

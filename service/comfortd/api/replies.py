@@ -11,7 +11,12 @@ from comfortd.inputs.errors import InputError
 
 JSON = b"application/json"
 _TEXT = b"text/plain; charset=utf-8"
-_STATUS = {"malformed": 400, "too_deep": 400, "too_large": 413, "busy": 429}
+_STATUS = {
+    **dict.fromkeys(("malformed", "too_deep"), 400),
+    **dict.fromkeys(("unknown_zone", "unknown_link"), 404),
+    "too_large": 413,
+    **dict.fromkeys(("busy", "too_often"), 429),
+}
 
 
 class Reply(Response):
@@ -45,6 +50,13 @@ def error_reply(status: int, code: str, message: str, field: str | None = None) 
 
 def refusal(error: InputError) -> Response:
     return error_reply(_STATUS.get(error.code, 422), error.code, error.message, error.field)
+
+
+def outage() -> Response:
+    message = "The zones' database is unavailable; the service's log has the cause."
+    response = error_reply(503, "database_unavailable", message)
+    response.headers["retry-after"] = "5"
+    return response
 
 
 def failure() -> Response:

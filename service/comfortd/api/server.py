@@ -5,12 +5,12 @@ import os
 import ssl
 import sys
 from contextlib import ExitStack
-from ipaddress import ip_address
 from tempfile import TemporaryDirectory
 
 import uvicorn
 from starlette.types import ASGIApp
 
+from comfortd.api.access import is_loopback
 from comfortd.api.settings import Settings, bad_setting, read_settings
 from comfortd.models.bundle import Bundle
 
@@ -25,8 +25,8 @@ def serve(options: dict[str, object]) -> None:
     settings = read_settings()
     _check_tls(settings)
     _allow_open_files(settings.max_connections + _SPARE_FILES)
-    if not settings.keys and not _is_loopback(settings.host):
-        warning = f"anyone who can reach {settings.host} may use this service"
+    if not settings.keys and not is_loopback(settings.host):
+        warning = f"anyone who can reach {settings.host} may calculate here, and zones are off"
         print(f"WARNING:  {warning}; set COMFORTD_API_KEYS.", file=sys.stderr)
     with ExitStack() as stack:
         if settings.workers > 1:
@@ -61,13 +61,6 @@ def worker_app() -> ASGIApp:
     gc.freeze()
     gc.enable()
     return create_app()
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def _check_tls(settings: Settings) -> None:

@@ -1,5 +1,7 @@
 """The service's settings, from options or ``COMFORTD_*`` variables."""
 
+import re
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +23,8 @@ class Settings(BaseSettings):
     models: Path = Field(default_factory=default_directory)
     access_log: bool = False
     api_keys: SecretStr | None = None  # comma separated
+    database_url: SecretStr = SecretStr("sqlite:///comfortd.db")
+    public_url: str | None = Field(default=None, pattern=r"^https?://\S+$")  # for voting links
     tls_cert: FilePath | None = None
     tls_key: FilePath | None = None
     client_timeout: float = Field(default=10, gt=0, allow_inf_nan=False)  # s
@@ -35,6 +39,17 @@ class Settings(BaseSettings):
         if keys is not None and not _split(keys):
             raise ValueError("it is set but holds no key")
         return keys
+
+    @field_validator("database_url")
+    @classmethod
+    def _names_a_database(cls, url: SecretStr) -> SecretStr:
+        text = url.get_secret_value()
+        if re.match(r"postgres(ql)?(\+psycopg)?://", text):
+            if not find_spec("psycopg"):
+                raise ValueError("PostgreSQL needs a driver: pip install '.[postgres]'")
+        elif not re.match(r"sqlite:///(?!:memory:).", text):
+            raise ValueError("it must be sqlite:///FILE or postgresql://USER:PASSWORD@HOST/NAME")
+        return url
 
     @property
     def keys(self) -> list[str]:

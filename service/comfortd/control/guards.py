@@ -16,7 +16,7 @@ from comfortd.physics.namespace import Values
 WARM_WEATHER = 18.0  # °C
 WARM_WEATHER_HEATING = 21.0  # °C, ASHRAE Guideline 36's occupied heating setpoint
 WINDOW_SETBACK = (4.0, 49.0)  # °C, Guideline 36
-_PREVIOUS = ("previous_heating_setpoint", "previous_setpoint", "previous_cooling_setpoint")
+PREVIOUS = ("previous_heating_setpoint", "previous_setpoint", "previous_cooling_setpoint")
 
 
 def device_grid(inputs: Inputs) -> Grid:
@@ -117,7 +117,7 @@ class Guards:
     def _previous(self) -> Band | None:
         """The previous setpoints in steps; unknown if they were a setback, which ends at once."""
         grid, xp, values = self.grid, self.xp, self.values
-        given = [values[name] for name in _PREVIOUS]
+        given = [values[name] for name in PREVIOUS]
         if given[0] is None and given[1] is None and given[2] is None:
             return None
         heating, setpoint, cooling = (math.nan if t is None else grid.steps(t) for t in given)

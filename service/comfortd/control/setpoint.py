@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from comfortd.control.command import Command
 from comfortd.control.groups import Group, dissatisfied, least_dissatisfied, mean_vote
 from comfortd.control.guards import Guards
 from comfortd.control.search import Band, comfort_band, response
@@ -13,13 +14,13 @@ from comfortd.inputs.reader import Inputs
 from comfortd.models.bundle import Bundle
 from comfortd.physics import limits, moist_air
 from comfortd.physics.namespace import Values
-from comfortd.results import Result, given, output
+from comfortd.results import given, output
 from comfortd.solver import Solver
 
 _EVERYONE: tuple[Mapping[str, float]] = ({},)
 
 
-class Setpoint(Result):
+class Setpoint(Command):
     """The air temperatures that make a room comfortable, as a device can take them."""
 
     fields = FieldSet(Control)
@@ -31,7 +32,7 @@ class Setpoint(Result):
         self._now = self._exposures[0]
         self._guards = Guards(inputs, self._dew_point)
         self._vote_now, self._comfort = self._search(self._groups)
-        self._band = self._guards.command(self._comfort)
+        self.band = self._guards.command(self._comfort)
 
     def _occupants(self, change: Mapping[str, float]) -> tuple[list[Exposure], list[Group]]:
         inputs, values, saturation = self.inputs, self.inputs.values, self.bundle.saturation
@@ -55,8 +56,11 @@ class Setpoint(Result):
         if len(groups) > 1:
             target = vote_at(least_dissatisfied(xp, groups, now.tdb, target))
         vote = vote_at(now.tdb)
-        bounds = values["min_setpoint"], values["max_setpoint"]
-        return vote, comfort_band(xp, vote_at, now, vote, target, values["band"], bounds)
+        offset = values["offset"]
+        # A hair beyond the limits, so that a band held there is still seen to be after the shift.
+        bounds = values["min_setpoint"] - offset - 1e-9, values["max_setpoint"] - offset + 1e-9
+        low, centre, high = comfort_band(xp, vote_at, now, vote, target, values["band"], bounds)
+        return vote, Band(low + offset, centre + offset, high + offset)
 
     def _dew_point(self) -> Values:
         saturation = self.bundle.saturation
@@ -66,21 +70,6 @@ class Setpoint(Result):
     def drift(self) -> float | None:
         return None if len(self._groups) > 1 else self._solver.drift(self._now, self._vote_now)
 
-    @output(Q.TEMPERATURE)
-    def setpoint(self) -> Values:
-        """Air temperature at which PMV is target_pmv."""
-        return self._band.setpoint
-
-    @output(Q.TEMPERATURE)
-    def heating_setpoint(self) -> Values:
-        """Heat below this: the band's cool edge."""
-        return self._band.heating
-
-    @output(Q.TEMPERATURE)
-    def cooling_setpoint(self) -> Values:
-        """Cool above this: the band's warm edge."""
-        return self._band.cooling
-
     @output(Q.PLAIN)
     def pmv_now(self) -> Values:
         """PMV of the room as it is; with groups, their mean."""
@@ -89,19 +78,7 @@ class Setpoint(Result):
     @output(Q.PLAIN)
     def pmv_at_setpoint(self) -> Values:
         """PMV at the setpoint that is delivered, after every limit."""
-        return mean_vote(self._groups)(self._band.setpoint)
-
-    @output("word")
-    def action(self) -> Values:
-        """heat below heating_setpoint, cool above cooling_setpoint, else hold."""
-        tdb, slack = self._now.tdb, 1e-9  # a reading equal to a setpoint, converted from °F
-        otherwise = self._word(tdb > self._band.cooling + slack, "cool", "hold")
-        return self._word(tdb < self._band.heating - slack, "heat", otherwise)
-
-    @output("codes")
-    def limited_by(self) -> Values:
-        """What moved any of the three setpoints from its comfort value; empty if nothing did."""
-        return self._codes(self._guards.bound)
+        return mean_vote(self._groups)(self.band.setpoint)
 
     @output(Q.TEMPERATURE, nullable=True)
     def dew_point(self) -> Values:
@@ -134,14 +111,14 @@ class Setpoint(Result):
         """The cooling setpoint at each of fan_speeds."""
         speeds = self.inputs.values["fan_speeds"]
         bands = [self._search(self._occupants({"v": speed})[1])[1] for speed in speeds]
-        return tuple(self._guards.other_cooling(band.cooling, self._band) for band in bands)
+        return tuple(self._guards.other_cooling(band.cooling, self.band) for band in bands)
 
     @output(Q.PLAIN, listed=True, when=given("groups"))
     def group_pmv_at_setpoint(self) -> Values:
         """Each group's PMV at the setpoint."""
-        return tuple(group.vote_at(self._band.setpoint) for group in self._groups)
+        return tuple(group.vote_at(self.band.setpoint) for group in self._groups)
 
     @output(Q.PERCENT, when=given("groups"))
     def ppd_at_setpoint(self) -> Values:
         """The share of all the groups' people who are dissatisfied at the setpoint."""
-        return dissatisfied(self.inputs.xp, self._groups, self._band.setpoint)
+        return dissatisfied(self.inputs.xp, self._groups, self.band.setpoint)

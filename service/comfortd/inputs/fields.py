@@ -5,13 +5,13 @@ from typing import Annotated, Any, TypeAlias, TypedDict, get_type_hints
 
 from numpy.typing import ArrayLike
 
-from comfortd.inputs.kinds import Choice, Flag, Number
+from comfortd.inputs.kinds import Choice, Flag, Number, Text
 from comfortd.inputs.lists import Numbers, Records
 from comfortd.inputs.quantities import Quantity as Q
 from comfortd.physics.moist_air import STANDARD_PRESSURE
 from comfortd.physics.occupant import ACTIVITIES, ENSEMBLES
 
-Field: TypeAlias = Number | Choice | Flag | Numbers | Records
+Field: TypeAlias = Number | Choice | Flag | Text | Numbers | Records
 
 ROOM_RANGE = (-40.0, 60.0)  # °C; beyond it a reading is a unit mix-up or a sensor fault
 
@@ -89,6 +89,10 @@ class Control(Conditions, total=False):
     band: Annotated[
         ArrayLike,
         Number("PMV from the target to the heating and cooling edges.", Q.PLAIN, 0.0, 3.0, 0.45),
+    ]
+    offset: Annotated[
+        ArrayLike,
+        Number("Shifts the band, as a wall dial does.", Q.TEMPERATURE_DIFFERENCE, -10.0, 10.0, 0.0),
     ]
     humidity_hold: Annotated[
         ArrayLike, Choice("What stays constant as the air temperature moves.", ("dew_point", "rh"))

@@ -14,6 +14,7 @@ from comfortd.inputs.quantities import Quantity, Units
 from comfortd.physics.namespace import Values
 
 _CONVERSION_SLACK = 1e-9  # lets a limit pass when it was written in another unit
+_CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _SENSOR_FAULTS = (-127.0, 85.0)  # a DS18B20 that is disconnected, or has just powered up
 
 
@@ -176,3 +177,22 @@ class Flag:
     @property
     def stand_in(self) -> bool:
         return self.default
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    """One short line of text."""
+
+    description: str
+    most: int
+    default: None = None
+
+    def read(self, name: str, raw: Any, units: Units) -> str:
+        if (
+            type(raw) in (str, int)
+            and len(text := str(raw)) <= self.most
+            and not _CONTROL.search(text)
+        ):
+            return text
+        message = f"{name} must be one line of text, of at most {self.most} characters."
+        raise InputError("not_text", name, message)

@@ -1,0 +1,43 @@
+"""What every setpoint reply holds, however its band was found."""
+
+from comfortd.control.guards import Guards
+from comfortd.control.search import Band
+from comfortd.inputs.quantities import Quantity as Q
+from comfortd.physics.namespace import Values
+from comfortd.results import Result, output
+
+
+class Command(Result):
+    """Guarded setpoints, and what they ask of the equipment."""
+
+    band: Band
+    _guards: Guards
+
+    @output(Q.TEMPERATURE)
+    def setpoint(self) -> Values:
+        """Air temperature at which PMV is target_pmv."""
+        return self.band.setpoint
+
+    @output(Q.TEMPERATURE)
+    def heating_setpoint(self) -> Values:
+        """Heat below this: the band's cool edge."""
+        return self.band.heating
+
+    @output(Q.TEMPERATURE)
+    def cooling_setpoint(self) -> Values:
+        """Cool above this: the band's warm edge."""
+        return self.band.cooling
+
+    @output("word")
+    def action(self) -> Values:
+        """heat below heating_setpoint, cool above cooling_setpoint, else hold."""
+        if (tdb := self.inputs.values["tdb"]) is None:
+            return None
+        slack = 1e-9  # a reading equal to a setpoint, converted from °F
+        otherwise = self._word(tdb > self.band.cooling + slack, "cool", "hold")
+        return self._word(tdb < self.band.heating - slack, "heat", otherwise)
+
+    @output("codes")
+    def limited_by(self) -> Values:
+        """What moved any of the three setpoints from its comfort value; empty if nothing did."""
+        return self._codes(self._guards.bound)

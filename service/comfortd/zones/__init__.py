@@ -1,0 +1,1 @@
+"""Zones: stored profiles, readings and votes, and the setpoints that follow from them."""

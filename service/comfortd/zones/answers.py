@@ -1,0 +1,71 @@
+"""A zone's PMV and setpoints at a moment, or the fallback when its sensors cannot be trusted."""
+
+from typing import Any, NamedTuple
+
+from comfortd.comfort import Pmv
+from comfortd.control.command import Command
+from comfortd.control.guards import PREVIOUS, Guards
+from comfortd.control.setpoint import Setpoint
+from comfortd.inputs.errors import InputError
+from comfortd.inputs.reader import Inputs
+from comfortd.models.bundle import Bundle
+from comfortd.results import Result
+from comfortd.zones.profile import fallback_band
+from comfortd.zones.readings import Trouble, trouble_of
+from comfortd.zones.zone import Zone
+
+
+class Answer(NamedTuple):
+    result: Result | None
+    trouble: Trouble | None
+    vote_offset: float  # K
+    inputs: Inputs
+
+
+class Fallback(Command):
+    """The profile's fallback setpoints, within its limits and on its step, given at once."""
+
+    def __init__(self, inputs: Inputs, bundle: Bundle) -> None:
+        super().__init__(inputs, bundle)
+        inputs.values.update(dict.fromkeys((*PREVIOUS, "t_out", "t_surface")))
+        self._guards = Guards(inputs, lambda: None)
+        self.band = self._guards.command(fallback_band(inputs.values))
+
+
+def _vote_offset(zone: Zone, inputs: Inputs) -> float:
+    most: float = inputs.values["max_vote_offset"]
+    return max(-most, min(most, zone.vote_offset))
+
+
+def zone_pmv(zone: Zone, inputs: Inputs, trouble: Trouble | None, bundle: Bundle) -> Answer:
+    try:
+        result = None if trouble else Pmv(inputs, bundle)
+    except InputError as error:
+        result, trouble = None, trouble_of(error)
+    return Answer(result, trouble, _vote_offset(zone, inputs), inputs)
+
+
+def zone_setpoint(
+    zone: Zone, inputs: Inputs, trouble: Trouble | None, bundle: Bundle, now: float
+) -> tuple[Answer, dict[str, Any]]:
+    """The answer, and the command to remember."""
+    values, last = inputs.values, zone.command
+    offset = _vote_offset(zone, inputs)
+    values["offset"] += offset
+    values["elapsed"] = values["unchanged_for"] = 0.0
+    if last:
+        values.update(zip(PREVIOUS, last["band"], strict=True))
+        # The clock is the last change and not the last poll, so polling more gains nothing.
+        values["unchanged_for"] = max(now - last["changed_at"], 0.0)
+        values["elapsed"] = values["unchanged_for"] * last["ramping"]
+    try:
+        result = Fallback(inputs, bundle) if trouble else Setpoint(inputs, bundle)
+    except InputError as error:
+        result, trouble = Fallback(inputs, bundle), trouble_of(error)
+    band = list(result.band)
+    command = {
+        "band": band,
+        "changed_at": last["changed_at"] if last and last["band"] == band else now,
+        "ramping": "max_rate" in result.limited_by,
+    }
+    return Answer(result, trouble, offset, inputs), command

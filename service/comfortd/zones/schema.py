@@ -1,0 +1,50 @@
+"""The tables as they are now. Each change to them needs a migration."""
+
+import sqlalchemy as sa
+
+metadata = sa.MetaData()
+
+# All that a poll needs is in one row, so its cost does not grow with readings or votes.
+zones = sa.Table(
+    "zones",
+    metadata,
+    sa.Column("id", sa.String(64), primary_key=True),
+    sa.Column("profile", sa.JSON, nullable=False),
+    sa.Column("readings", sa.JSON, nullable=False),
+    sa.Column("morning", sa.JSON),
+    sa.Column("command", sa.JSON),
+    sa.Column("command_revision", sa.BigInteger, nullable=False),
+    sa.Column("vote_count", sa.BigInteger, nullable=False),
+    sa.Column("vote_offset", sa.Double, nullable=False),
+    sa.Column("refit_at", sa.Double, index=True),
+    sa.Column("voter_salt", sa.String(32), nullable=False),
+    sa.Column("vote_token", sa.String(32), index=True, unique=True),
+    sa.Column("link_votes", sa.JSON, nullable=False),
+)
+
+
+def _zone_id() -> sa.Column[str]:
+    owner = sa.ForeignKey("zones.id", ondelete="CASCADE")
+    return sa.Column("zone_id", sa.String(64), owner, primary_key=True)
+
+
+history = sa.Table(
+    "history",
+    metadata,
+    _zone_id(),
+    sa.Column("period", sa.BigInteger, primary_key=True),
+    sa.Column("at", sa.Double, nullable=False),
+    sa.Column("readings", sa.JSON, nullable=False),
+)
+
+votes = sa.Table(
+    "votes",
+    metadata,
+    _zone_id(),
+    sa.Column("number", sa.BigInteger, primary_key=True),
+    sa.Column("at", sa.Double, nullable=False),
+    sa.Column("vote", sa.Double, nullable=False),
+    sa.Column("voter", sa.String(16)),
+    # Null when the zone had no good readings.
+    *(sa.Column(name, sa.Double) for name in ("tdb", "tr", "vr", "rh", "met", "clo")),
+)

@@ -1,0 +1,24 @@
+"""What is stored about a zone, and what can go wrong in fetching it."""
+
+from typing import Any, NamedTuple
+
+
+class Zone(NamedTuple):
+    """One row of the zones table. Times are Unix seconds; all but the profile is in SI."""
+
+    id: str
+    profile: dict[str, Any]  # as it was sent, in its own units
+    readings: dict[str, list[Any]]  # by sensor: [value, time], the value None after a fault
+    morning: list[float] | None  # [value, time] of the outdoor reading nearest to 06:00
+    command: dict[str, Any] | None  # the setpoints last given out: band, changed_at, ramping
+    command_revision: int
+    vote_count: int
+    vote_offset: float
+    refit_at: float | None
+    voter_salt: str
+    vote_token: str | None
+    link_votes: list[list[Any]]  # [time, voter] of the last minutes, for the rate limit
+
+
+class StorageUnavailableError(Exception):
+    """The database cannot be reached, or did not answer in time."""
