@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from comfortd_training.job import Architecture, Job, Progress, TrainingError
+from comfortd_training.reproduce import DATA, EXPERIMENTS, run
 
 MOST_HIDDEN = 64
 
@@ -115,15 +116,16 @@ def reproduce(
     quick: Annotated[
         bool, typer.Option("--quick", help="A small trial, not the full size.")
     ] = False,
+    data: Annotated[
+        Path, typer.Option(metavar="DIR", help="Where the experiments' public tables are.")
+    ] = DATA,
 ) -> None:
     """Repeat the papers' experiments, and write their tables and plots."""
-    from comfortd_training.reproduce import EXPERIMENTS, run
-
     if unknown := [name for name in names or [] if name not in EXPERIMENTS]:
         raise typer.BadParameter(
             f"no experiment {unknown[0]!r}; there are: {', '.join(EXPERIMENTS)}"
         )
-    typer.echo(run(names, out, seed, seeds, quick))
+    typer.echo(run(names, out, seed, seeds, quick, data))
 
 
 def _parse(ranges: Sequence[str] | None) -> dict[str, tuple[float, float]]:

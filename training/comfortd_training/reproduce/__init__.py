@@ -2,18 +2,31 @@
 
 from collections.abc import Sequence
 from importlib import import_module
+from inspect import signature
 from pathlib import Path
 
+DATA = Path("../shared/data")
+
 # Each module has `run(out, seed, seeds=..., quick=False) -> str`, and is imported only when run.
+# One that reads a public table also takes `data=DATA`.
 EXPERIMENTS: dict[str, str] = {
     "gacs": "comfortd_training.reproduce.gacs",
+    "grnn": "comfortd_training.reproduce.grnn",
 }
 
 
-def run(names: Sequence[str] | None, out: Path, seed: int, seeds: int | None, quick: bool) -> str:
+def run(
+    names: Sequence[str] | None,
+    out: Path,
+    seed: int,
+    seeds: int | None,
+    quick: bool,
+    data: Path = DATA,
+) -> str:
     """Run the named experiments, or all, into `out`; return their summaries in Markdown.
 
     `seeds` is the number of repeats, counted up from `seed`; None leaves it to each experiment.
+    `data` is the directory of the public tables that some experiments read.
     """
     chosen = list(dict.fromkeys(names or EXPERIMENTS))
     for name in chosen:
@@ -24,6 +37,9 @@ def run(names: Sequence[str] | None, out: Path, seed: int, seeds: int | None, qu
     if seeds is not None and seeds < 1:
         raise ValueError(f"seeds must be 1 or more, not {seeds}")
     repeats = {} if seeds is None else {"seeds": seeds}
-    return "\n".join(
-        import_module(EXPERIMENTS[name]).run(out, seed, quick=quick, **repeats) for name in chosen
-    )
+    summaries = []
+    for name in chosen:
+        experiment = import_module(EXPERIMENTS[name]).run
+        tables = {"data": data} if "data" in signature(experiment).parameters else {}
+        summaries.append(experiment(out, seed, quick=quick, **repeats, **tables))
+    return "\n".join(summaries)

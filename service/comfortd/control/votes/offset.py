@@ -14,11 +14,11 @@ _NEUTRAL_RANGE = (0.0, 45.0)  # °C
 _FORGOTTEN = 1e-6  # a weight; twenty half-lives
 
 # A controlled room stays near one temperature, so its votes say little about their own slope.
-_SLOPE = 0.25  # votes per K, until the votes show otherwise
+_SLOPE = 0.2  # votes per K, until the votes show otherwise
 _SLOPE_WEIGHT = 150.0  # K², the scatter of temperatures at which they count as much as that
-_SLOPE_RANGE = (0.15, 0.6)
+_SLOPE_RANGE = (0.12, 0.6)
 
-_STANDARD_WEIGHT = 6.0  # votes that the standard's neutral counts as
+_STANDARD_WEIGHT = 3.0  # votes that the standard's neutral counts as
 _MOST_PER_PERSON = 4.0  # votes that one person counts as, however often they vote
 _REACH = 0.25  # K that one counted vote can justify
 _PLAUSIBLE = 2.0  # K from the standard that one person's own neutral is believed to lie

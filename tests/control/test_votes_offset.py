@@ -1,0 +1,93 @@
+import numpy as np
+import pytest
+
+import comfortd
+from comfortd.control.votes.offset import learn_offset
+from comfortd.inputs.conditions import Exposure
+from tests.benchmarks.votes import closed_loop, noisy_loop, offset_of, standard_neutral
+
+DAY = 86400.0
+NEUTRAL = standard_neutral()
+
+
+def test_no_votes_leave_the_standard():
+    assert offset_of([], []) == 0.0
+
+
+@pytest.mark.parametrize("wanted", [1.5, -1.5])
+@pytest.mark.parametrize(("slope", "people"), [(0.3, None), (0.5, None), (0.3, 5)])
+def test_the_setpoint_settles_near_the_occupants_neutral(wanted, slope, people):
+    paths = np.array([noisy_loop(seed, wanted, slope, 0.5, people) for seed in range(3)])
+    assert abs(paths[:, -1] - wanted).max() < 0.5
+    assert abs(np.diff(paths[:, 39:])).max() < 0.2
+
+
+@pytest.mark.parametrize("slope", [0.15, 0.3, 0.5])
+def test_without_noise_the_loop_does_not_oscillate(slope):
+    path = closed_loop(lambda warmth: slope * (warmth - 1.5), [None] * 60)
+    assert path[-1] == pytest.approx(1.5, abs=0.5)
+    assert abs(np.diff(path)).sum() < 1.2 * path[-1]
+
+
+@pytest.mark.parametrize("content", [0, 20])
+@pytest.mark.parametrize("repeats", [1, 5, 20, 1000])
+def test_one_insistent_person_moves_it_less_than_ten_mild_ones(repeats, content):
+    others = [None] * content
+    one = offset_of([-3] * repeats + [0] * content, NEUTRAL, ["a"] * repeats + others)
+    ten = offset_of([-1] * 10 + [0] * content, NEUTRAL, [*"abcdefghij", *others])
+    assert 0 < one < min(ten, 1.0)
+
+
+def test_one_insistent_person_cannot_walk_the_room_away():
+    assert closed_loop(lambda _: -3, ["a"] * 72).max() < 1.0
+
+
+def test_a_lone_occupant_is_heard_in_full_over_days():
+    age = np.arange(60) * DAY / 4
+    assert offset_of([0] * 60, NEUTRAL + 1.5, ["a"] * 60, age) == pytest.approx(1.5, abs=0.15)
+
+
+def test_old_votes_fade():
+    offsets = [offset_of([-1] * 10, NEUTRAL, age=days * DAY) for days in (0, 60, 120, 365, 1e6)]
+    assert np.all(np.diff(offsets) < 0)
+    assert offsets[3] < 0.01
+    assert offsets[4] == 0.0
+    assert offset_of([-1] * 30 + [1] * 10, NEUTRAL, age=[120 * DAY] * 30 + [0] * 10) < -1
+
+
+@pytest.mark.parametrize("limit", [0.0, 0.7, 2.0, 4.0])
+def test_the_limit_holds(limit):
+    assert offset_of([3] * 5000, NEUTRAL, max_offset=limit) == -limit
+
+
+@pytest.mark.parametrize("standard", ["iso", "ashrae"])
+def test_people_who_vote_as_pmv_says_leave_the_standard(standard):
+    random = np.random.default_rng(0)
+    tdb, vr = random.uniform(20, 28, 400), random.uniform(0.05, 0.5, 400)
+    room = {"tdb": tdb, "tr": tdb, "vr": vr, "rh": 50.0, "met": 1.1, "clo": 0.6}
+    vote = comfortd.pmv(standard=standard, **room).pmv
+    unknown = np.full(400, None)
+    offset = learn_offset(
+        vote=vote, age=0 * vote, voter=unknown, conditions=Exposure(**room), standard=standard
+    )
+    assert abs(offset) < 0.15
+
+
+@pytest.mark.parametrize("standard", ["iso", "ashrae"])
+def test_any_accepted_conditions_give_a_bounded_repeatable_number(standard):
+    random = np.random.default_rng(1)
+    ranges = [(-40, 60), (-40, 60), (0, 10), (0, 100), (0.5, 10), (0, 4)]
+    for count in (1, 2, 50):
+        given = {
+            "vote": random.uniform(-3, 3, count),
+            "age": random.uniform(-10, 1e7, count),
+            "voter": random.choice(np.array([None, "a", ""]), count),
+            "conditions": Exposure(*(random.uniform(*ends, count) for ends in ranges)),
+            "standard": standard,
+        }
+        assert abs(learn_offset(**given)) <= 2.0
+        assert learn_offset(**given) == learn_offset(**given)
+
+
+def test_a_vote_without_a_reading_is_left_out():
+    assert offset_of([-1, 3], [NEUTRAL, np.nan]) == offset_of([-1], NEUTRAL)
