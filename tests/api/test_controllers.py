@@ -107,13 +107,19 @@ def test_niagara(keyed, send):
 
 
 def test_loxone(keyed, send):
+    program("curl")
+    subprocess.check_output(code(keyed, "Loxone").strip() + " --noproxy 127.0.0.1", shell=True)
     config = table(keyed, "Loxone")
-    url = config["Virtual Output: address"] + config["Its analogue command, for ON"]
     pattern = config["Its command recognition"].replace(r"\v", r"(-?[\d.]+)")
-    assert float(re.search(pattern, send("GET", url.replace("<v.1>", "29.0")).text)[1]) == cooling(
-        0.5
-    )
-    assert not re.search(pattern, send("GET", url.replace("<v.1>", "850.0")).text)
+
+    def push_and_poll(**values):
+        for sensor, value in values.items():
+            url = config["Virtual Output: address"] + config[f"{sensor} command, for ON"]
+            send(config["HTTP method for ON"], url.replace("<v.1>", value))
+        return float(re.search(pattern, send("GET", config["Virtual HTTP Input: URL"]).text)[1])
+
+    assert push_and_poll(Temperature="29.0", Humidity="60.0") == cooling(0.5)
+    assert push_and_poll(Temperature="85.0") == 24  # the fallback
 
 
 @pytest.mark.parametrize("method", ["POST", "GET"])

@@ -20,6 +20,7 @@ CHECKS = [
     response_schema_conformance,
 ]
 EXAMPLES = {calculation.path: calculation.example for calculation in CALCULATIONS}
+EXAMPLES |= {"/zones/{id}/readings": {"tdb": 24}, "/zones/{id}/votes": {"vote": 1}}
 
 
 @pytest.fixture(scope="module")
@@ -38,17 +39,23 @@ def fuzz(operation, mode, check):
     run()
 
 
-def test_generated_requests_get_replies_within_the_schema(operations):
+def test_generated_requests_get_replies_within_the_schema(operations, client):
     answered = set()
 
     def check(case):
         case.call_and_validate(checks=CHECKS)
         # Random fields seldom make a valid room, so try them one at a time in a valid one too.
         example = EXAMPLES.get(case.path.removesuffix("/batch"), {})
-        place = "query" if case.method == "GET" else "body"
+        place = "body" if case.method in ("POST", "PUT") and case.media_type else "query"
+        if "{id}" in case.path:
+            example = example if place == "body" else {}
+            case.path_parameters = {"id": "fuzzed"}
         for name, value in [(None, None), *list((getattr(case, place) or {}).items())[:3]]:
+            if "{id}" in case.path:
+                client.put("/zones/fuzzed", json={"clo": 1, "rh": 50})
+                client.post("/zones/fuzzed/vote-link")
             setattr(case, place, ({name: value} if name else {}) | example)
-            if case.call_and_validate(checks=CHECKS).status_code == 200:
+            if case.call_and_validate(checks=CHECKS).status_code < 300:
                 answered.add(case.operation.label)
 
     for operation in operations:
@@ -58,5 +65,5 @@ def test_generated_requests_get_replies_within_the_schema(operations):
 
 def test_requests_against_the_schema_get_replies_within_it(operations):
     for operation in operations:
-        if operation.path.removesuffix("/batch") in EXAMPLES:
+        if operation.path.removesuffix("/batch") in EXAMPLES or operation.method == "put":
             fuzz(operation, GenerationMode.NEGATIVE, lambda x: x.call_and_validate(checks=CHECKS))
