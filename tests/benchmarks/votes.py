@@ -1,6 +1,6 @@
 """Learning from votes: field accuracy beside a random forest, the closed loop, and cost.
 
-python -m tests.benchmarks.votes [field] [loop] [cost]
+python -m tests.benchmarks.votes [field] [splits] [loop] [cost]
 """
 
 import sys
@@ -140,11 +140,17 @@ def field():
             sums = judge(predictor, sites, *case)
             parts = ("{:.3f} {:.3f}".format(*score(x)) for x in (sums, sums[::2], sums[1::2]))
             print(f"{label:12}{predictor.__name__:10}", " | ".join(parts), flush=True)
-    splits = np.array([judge(by_model, sites, seed) for seed in range(10)])
-    for label, part in (("all", splits), ("the others", splits[:, 1::2])):
-        scores = np.array([score(sums) for sums in part])
-        low, mean, high = (f(scores, axis=0).round(3) for f in (np.min, np.mean, np.max))
-        print(f"ten random halves, {label}: mean {mean}, from {low} to {high}")
+
+
+def splits():
+    """Group error moves with the split, so here are ten."""
+    sites = buildings()
+    for predictor in (by_model, by_forest):
+        sums = np.array([judge(predictor, sites, seed) for seed in range(10)])
+        for label, part in (("all", sums), ("the others", sums[:, 1::2])):
+            scores = np.array([score(split) for split in part])
+            low, mean, high = (f(scores, axis=0).round(3) for f in (np.min, np.mean, np.max))
+            print(f"{predictor.__name__}, {label}: mean {mean}, from {low} to {high}", flush=True)
 
 
 def cost():
@@ -165,5 +171,6 @@ def cost():
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("field", "loop", "cost"):
-        {"field": field, "loop": loop, "cost": cost}[part]()
+    PARTS = {"field": field, "splits": splits, "loop": loop, "cost": cost}
+    for name in sys.argv[1:] or PARTS:
+        PARTS[name]()
