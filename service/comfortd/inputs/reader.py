@@ -96,17 +96,19 @@ class Inputs:
                 message = f"{name} has shape {column.shape}, unlike the others' {self.shape}."
                 raise InputError("length_mismatch", name, message) from None
         rows = math.prod(self.shape)
+        # Always copies: results are worked out on demand, after the caller may have moved on.
+        # One allocation for them all takes half the time of one each.
+        spaces = iter(np.empty((len(columns), rows)))
         for name, value in self.values.items():
             if name in columns:
                 flat = np.broadcast_to(columns[name], self.shape).reshape(-1)
-                self.values[name] = self._read_column(name, fields[name], flat)
+                self.values[name] = self._read_column(name, fields[name], flat, next(spaces))
             elif type(value) is float:
                 self.values[name] = np.broadcast_to(value, rows)
 
-    def _read_column(self, name: str, field: Any, raw: Values) -> Values:
+    def _read_column(self, name: str, field: Any, raw: Values, column: Values) -> Values:
         if isinstance(field, Number) and raw.dtype.kind in "fiu":
-            # Always a copy: results are worked out on demand, after the caller may have moved on.
-            column = raw.astype(np.float64)
+            column[:] = raw
             if unit := self.units.differing.get(field.quantity):
                 column = unit.to_si(column)
             if field.accepts_all(column):

@@ -19,7 +19,7 @@ Namespace: TypeAlias = Any
 """`Floats`, ``numpy`` or a tracer such as ``ndonnx``."""
 
 # Rows at a time: small enough that an equation's temporaries stay in the processor's cache.
-BLOCK_ROWS = 16384
+BLOCK_ROWS = 32768
 
 
 class Floats:

@@ -142,7 +142,7 @@ class Zones:
         settings = self.inputs(zone, now)[0].values
         offset = zone.vote_offset
         try:
-            offset = votes.fitted_offset(rows, settings, now)
+            offset = votes.fitted_offset(rows, settings, now, self._bundle())
         finally:  # a zone that cannot be fitted must not hold up the others
             later = now + max(settings["vote_half_life"] / _REFITS_PER_HALF_LIFE, 1.0)
             database.run(store.save_fit, zone, offset, later, write=True)

@@ -10,6 +10,7 @@ from comfortd.control.votes.offset import learn_offset
 from comfortd.inputs.conditions import Exposure, exposure
 from comfortd.inputs.errors import InputError
 from comfortd.inputs.reader import Inputs
+from comfortd.models.bundle import Bundle
 from comfortd.physics.moist_air import saturation_pressure
 from comfortd.zones.zone import Zone
 
@@ -45,7 +46,9 @@ def conditions_of(inputs: Inputs) -> dict[str, float]:
     return dict(zip(Exposure._fields, mean.tolist(), strict=True))
 
 
-def fitted_offset(votes: Sequence[Any], settings: dict[str, Any], now: float) -> float:
+def fitted_offset(
+    votes: Sequence[Any], settings: dict[str, Any], now: float, bundle: Bundle
+) -> float:
     known = [vote for vote in votes if vote.tdb is not None]
 
     def column(name: str, dtype: type = float) -> Any:
@@ -59,4 +62,5 @@ def fitted_offset(votes: Sequence[Any], settings: dict[str, Any], now: float) ->
         standard=settings["standard"],
         max_offset=settings["max_vote_offset"],
         half_life=settings["vote_half_life"],
+        bundle=bundle,
     )

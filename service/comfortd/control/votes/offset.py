@@ -5,7 +5,7 @@ import numpy as np
 from comfortd.control.search import comfort_band, response
 from comfortd.control.votes.grnn import Grnn
 from comfortd.inputs.conditions import Exposure
-from comfortd.models.bundle import default_bundle
+from comfortd.models.bundle import Bundle, default_bundle
 from comfortd.physics.namespace import Values
 from comfortd.solver import Solver
 
@@ -37,6 +37,7 @@ def learn_offset(
     standard: str,
     max_offset: float = 2.0,
     half_life: float = 30 * _DAY,
+    bundle: Bundle | None = None,
 ) -> float:
     """The shift [K] of the band's centre at which the mean vote would be 0.
 
@@ -51,7 +52,7 @@ def learn_offset(
         return 0.0
     vote, age, freshness = vote[usable], age[usable], freshness[usable]
     person = _people(np.asarray(voter, object)[usable])
-    warmth = _above_neutral(Exposure(*columns[1:, usable]), standard)
+    warmth = _above_neutral(Exposure(*columns[1:, usable]), standard, bundle or default_bundle())
 
     weight = _shared_out(freshness, person)
     slope = _slope(warmth, vote, weight)
@@ -67,9 +68,8 @@ def learn_offset(
     return float(np.clip(centre * evidence / (evidence + _STANDARD_WEIGHT), -reach, reach))
 
 
-def _above_neutral(now: Exposure, standard: str) -> Values:
+def _above_neutral(now: Exposure, standard: str, bundle: Bundle) -> Values:
     """How far [K] each room was above the temperature at which its PMV would be 0."""
-    bundle = default_bundle()
     pmv = Solver(np, standard, bundle)
     vote_at = response(np, pmv, bundle.saturation, now, hold_rh=False, radiant_follows=True)
     zero = np.zeros(len(now.tdb))
