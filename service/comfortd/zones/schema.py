@@ -4,11 +4,14 @@ import sqlalchemy as sa
 
 metadata = sa.MetaData()
 
+# Ordered by byte, as in SQLite, whatever the server's locale.
+_ID = sa.String(64).with_variant(sa.String(64, collation="C"), "postgresql")
+
 # All that a poll needs is in one row, so its cost does not grow with readings or votes.
 zones = sa.Table(
     "zones",
     metadata,
-    sa.Column("id", sa.String(64), primary_key=True),
+    sa.Column("id", _ID, primary_key=True),
     sa.Column("profile", sa.JSON, nullable=False),
     sa.Column("readings", sa.JSON, nullable=False),
     sa.Column("morning", sa.JSON),
@@ -25,7 +28,7 @@ zones = sa.Table(
 
 def _zone_id() -> sa.Column[str]:
     owner = sa.ForeignKey("zones.id", ondelete="CASCADE")
-    return sa.Column("zone_id", sa.String(64), owner, primary_key=True)
+    return sa.Column("zone_id", _ID, owner, primary_key=True)
 
 
 history = sa.Table(

@@ -34,13 +34,15 @@ def find(connection: Connection, zone_id: str, *, lock: bool = False) -> Zone:
 
 def find_by_token(connection: Connection, token: str, *, lock: bool = False) -> Zone:
     query = zones.select().where(zones.c.vote_token == token)
-    row = connection.execute(query.with_for_update() if lock else query).first()
+    query = query.with_for_update() if lock else query
+    row = None if "\0" in token else connection.execute(query).first()
     if row is None:
         raise InputError("unknown_link", None, "This voting link is not valid any more.")
     return Zone(*row)
 
 
 def page_of_zones(connection: Connection, after: str, limit: int) -> tuple[int, list[Zone]]:
+    after = after.partition("\0")[0]  # PostgreSQL refuses NUL, which sorts before any id's letters
     query = zones.select().where(zones.c.id > after).order_by(zones.c.id).limit(limit)
     count = connection.execute(sa.select(sa.func.count()).select_from(zones)).scalar_one()
     return count, [Zone(*row) for row in connection.execute(query)]
@@ -108,7 +110,8 @@ def due_for_refit(connection: Connection, now: float) -> Zone | None:
 
 def save_fit(connection: Connection, zone: Zone, offset: float, refit_at: float) -> None:
     """A zone that changed during the fit stays due; one deleted and made anew is left alone."""
-    due = sa.case((zones.c.refit_at == zone.refit_at, refit_at), else_=zones.c.refit_at)
+    unchanged = (zones.c.refit_at == zone.refit_at) & (zones.c.vote_count == zone.vote_count)
+    due = sa.case((unchanged, refit_at), else_=zones.c.refit_at)
     same_zone = (zones.c.id == zone.id) & (zones.c.voter_salt == zone.voter_salt)
     # A slower worker's fit of fewer votes must not replace one that is done.
     unfinished = zones.c.refit_at < refit_at

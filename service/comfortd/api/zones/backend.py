@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -20,7 +19,7 @@ T = TypeVar("T")
 
 _THREADS = 8
 _REMOTE_PATIENCE = 3.0  # s, before a silent database server means 503
-_LOCAL_PATIENCE = 15.0  # s; a file cannot go silent, so waiting only means a queue
+_LOCAL_PATIENCE = 10.0  # s; a file cannot go silent, so waiting only means a queue
 _REFIT_PAUSE = 1.0  # s, between looks for other workers' votes and for fading ones
 _LOG_PAUSE = 10.0  # s, between reports of one outage
 
@@ -36,7 +35,7 @@ class Backend:
         self._url = url
         self._bundle = bundle
         self._database: Database | None = None
-        self._opening = threading.Lock()
+        self._opening: asyncio.Task[Database] | None = None
         self._readers = self._writers = ThreadPoolExecutor(_THREADS, "zones")
         self._patience = _REMOTE_PATIENCE
         if url.startswith("sqlite"):
@@ -47,10 +46,12 @@ class Backend:
         self._logged_at = -_LOG_PAUSE
 
     async def _connected(self) -> "Database":
-        if self._database is None:
-            await asyncio.to_thread(self._load)
-            return await self._in_thread(self._writers, self._open)
-        return self._database
+        if self._database and not self._database.needs_reopening:
+            return self._database
+        # All who wait share one attempt, so that an outage builds no queue of them.
+        if self._opening is None or self._opening.done():
+            self._opening = asyncio.create_task(self._open())
+        return await asyncio.shield(self._opening)
 
     async def opened(self) -> "Zones":
         await self._connected()
@@ -80,7 +81,7 @@ class Backend:
             started, more = time.monotonic(), False
             self._votes_arrived.clear()
             try:
-                if self._database:
+                if self._database and not self._database.needs_reopening:
                     more = await asyncio.to_thread(self.zones.refit_next, self._database)
             except StorageUnavailableError as error:
                 self._report(error)
@@ -101,11 +102,15 @@ class Backend:
 
         self.zones = Zones(take_units, lambda: self._bundle.current)
 
-    def _open(self) -> "Database":
+    async def _open(self) -> "Database":
+        await asyncio.to_thread(self._load)
         from comfortd.zones.database import Database
 
-        with self._opening:
-            self._database = self._database or Database(self._url, _THREADS + 3)
+        self.close()
+        self._database = await self._in_thread(
+            self._writers, lambda: Database(self._url, _THREADS + 3)
+        )
+        self.refit_soon()
         return self._database
 
     async def _in_thread(self, threads: ThreadPoolExecutor, call: Callable[[], T]) -> T:

@@ -6,11 +6,14 @@ from alembic import op
 revision = "1"
 down_revision = None
 
+# Ordered by byte, as in SQLite, whatever the server's locale.
+_ID = sa.String(64).with_variant(sa.String(64, collation="C"), "postgresql")
+
 
 def upgrade() -> None:
     op.create_table(
         "zones",
-        sa.Column("id", sa.String(64), primary_key=True),
+        sa.Column("id", _ID, primary_key=True),
         sa.Column("profile", sa.JSON, nullable=False),
         sa.Column("readings", sa.JSON, nullable=False),
         sa.Column("morning", sa.JSON),
@@ -25,7 +28,7 @@ def upgrade() -> None:
     )
     op.create_table(
         "history",
-        sa.Column("zone_id", sa.String(64), primary_key=True),
+        sa.Column("zone_id", _ID, primary_key=True),
         sa.Column("period", sa.BigInteger, primary_key=True),
         sa.Column("at", sa.Double, nullable=False),
         sa.Column("readings", sa.JSON, nullable=False),
@@ -33,7 +36,7 @@ def upgrade() -> None:
     )
     op.create_table(
         "votes",
-        sa.Column("zone_id", sa.String(64), primary_key=True),
+        sa.Column("zone_id", _ID, primary_key=True),
         sa.Column("number", sa.BigInteger, primary_key=True),
         sa.Column("at", sa.Double, nullable=False),
         sa.Column("vote", sa.Double, nullable=False),

@@ -1,0 +1,224 @@
+"""What is acknowledged stays, and an outage ends by itself."""
+
+import itertools
+import resource
+import signal
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, suppress
+
+import httpx
+import pytest
+import sqlalchemy as sa
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+from comfortd.api.units import take_units
+from comfortd.models.bundle import default_bundle
+from comfortd.zones import schema
+from comfortd.zones.database import Database
+from comfortd.zones.service import Zones
+from comfortd.zones.zone import StorageUnavailableError
+from tests.postgres import PASSWORD
+from tests.server import eventually, running
+
+PROFILE = {"clo": 0.5, "tdb": 24.7, "rh": 50}
+
+
+def serving(url):
+    return running(env={"COMFORTD_DATABASE_URL": url})
+
+
+def together(call, items):
+    with ThreadPoolExecutor(len(items)) as threads:
+        return list(threads.map(call, items))
+
+
+def assert_only_zones_are_down(client):
+    paths = ["/zones/a/setpoint", "/zones"] * 6  # more than there are threads
+    for reply in together(client.get, paths):
+        assert reply.status_code == 503
+        assert PASSWORD not in reply.text
+    assert client.get("/pmv", params=PROFILE).status_code == 200
+    assert client.get("/health").status_code == 200
+
+
+def assert_recovers(client):
+    eventually(lambda: client.put("/zones/a", json=PROFILE).is_success)
+    assert client.get("/zones/a/setpoint").json()["status"] == "ok"
+
+
+def test_two_servers_lose_nothing_even_when_killed(empty_url):
+    votes, profiles, serial = {}, [], itertools.count()
+
+    def write(client):
+        with suppress(httpx.TransportError):
+            client.put("/zones/a", json=PROFILE).raise_for_status()  # all meet an empty database
+            for n in serial:
+                vote = n / 4096
+                reply = client.post("/zones/a/votes", json={"vote": vote}).raise_for_status()
+                votes[vote] = reply.json()["count"]
+                client.put(f"/zones/z{n}", json={"name": f"z{n}"}).raise_for_status()
+                profiles.append(f"z{n}")
+
+    with (
+        serving(empty_url) as one,
+        serving(empty_url) as two,
+        one.client() as first,
+        two.client() as second,
+        ThreadPoolExecutor(8) as threads,
+    ):
+        writers = [threads.submit(write, client) for client in [first, second] * 4]
+        try:
+            eventually(lambda: len(votes) >= 100 or any(w.done() for w in writers))
+            one.process.kill()
+            eventually(lambda: len(votes) >= 150 or any(w.done() for w in writers[1::2]))
+        finally:
+            one.process.kill()
+            two.process.kill()
+    for writer in writers:
+        writer.result()
+    with serving(empty_url) as server, server.client() as client:
+        stored = client.get("/zones/a/votes?limit=1000").json()
+        zones = client.get("/zones?limit=1000").json()["zones"]
+    assert len(votes) >= 150
+    assert stored["count"] == len(stored["votes"])
+    assert {vote: stored["votes"][n - 1]["vote"] for vote, n in votes.items()} == {
+        vote: vote for vote in votes
+    }
+    assert set(profiles) <= {zone["profile"].get("name") for zone in zones}
+
+
+def test_polls_from_two_servers_share_one_rate_limit(empty_url):
+    earlier = Zones(take_units, default_bundle, lambda: time.time() - 3600)
+    with closing(Database(empty_url, 2)) as database:
+        profile = PROFILE | {"clo": 1, "max_rate": 1, "step": 0.25}
+        database.run(earlier.put, "a", profile, write=True)
+        start = database.run(earlier.poll, "a").result.band.setpoint
+    with (
+        serving(empty_url) as one,
+        serving(empty_url) as two,
+        one.client() as first,
+        two.client() as second,
+    ):
+        first.get("/zones/a").raise_for_status()
+        second.post("/zones/a/readings?clo=0.4")
+        given = together(
+            lambda client: {client.get("/zones/a/setpoint").json()["setpoint"] for _ in range(10)},
+            [first, second] * 4,
+        )
+    assert given == [{start + 0.25}] * 8  # the next step is 15 minutes away
+
+
+def test_a_refit_left_undone_is_made_after_a_restart(empty_url):
+    zones = Zones(take_units, default_bundle, time.time)
+    with closing(Database(empty_url, 2)) as database:
+        database.run(zones.put, "a", PROFILE, write=True)
+        for _ in range(10):
+            database.run(zones.vote, "a", {"vote": 1}, write=True)
+    with serving(empty_url) as server, server.client() as client:
+        eventually(lambda: client.get("/zones/a/setpoint").json()["vote_offset"] < -0.5)
+
+
+def test_migrations_give_the_schema(empty_url):
+    with closing(Database(empty_url, 2)) as database:
+        assert not database.run(
+            lambda c: compare_metadata(MigrationContext.configure(c), schema.metadata)
+        )
+
+
+def test_a_database_from_a_later_release_is_refused(empty_url):
+    with closing(Database(empty_url, 2)) as database:
+        change = sa.text("UPDATE alembic_version SET version_num = '999'")
+        database.run(lambda connection: connection.execute(change), write=True)
+    with pytest.raises(StorageUnavailableError, match="later release"):
+        Database(empty_url, 2)
+
+
+def test_text_that_postgres_cannot_hold_is_no_failure(client):
+    assert client.get("/zones?after=a%00").status_code in (200, 422)
+    assert client.get("/vote/a%00").status_code == 404
+
+
+@pytest.mark.parametrize("rest", ["a@secret@127.0.0.1/x", "secret/x"])
+def test_a_malformed_url_is_refused_without_its_password(rest):
+    with pytest.raises(StorageUnavailableError, match="malformed") as refusal:
+        Database(f"postgresql://comfortd:{rest}", 2)
+    assert "secret" not in str(refusal.value)
+
+
+def test_postgres_outages(cluster):
+    with serving(cluster.new_database()) as server, server.client() as client:
+        with cluster.stopped():  # before the first connection
+            assert_only_zones_are_down(client)
+        assert_recovers(client)
+        for count, outage in enumerate([cluster.stopped, cluster.frozen], 1):
+            assert client.post("/zones/a/votes?vote=1").json() == {"count": count}
+            with outage():
+                assert_only_zones_are_down(client)
+            assert_recovers(client)
+        with cluster.frozen():
+            assert_only_zones_are_down(client)
+            server.process.send_signal(signal.SIGINT)  # unlike SIGTERM, it waits for threads
+            server.process.wait(20)
+        log = server.log.read_text()
+    assert "database is unavailable" in log
+    assert PASSWORD not in log
+    assert "Traceback" not in log
+
+
+def test_sqlite_outages(tmp_path):
+    file = tmp_path / "volume" / "zones.db"
+    with serving(f"sqlite:///{file}") as server, server.client() as client:
+        assert_only_zones_are_down(client)  # no such folder
+        file.parent.mkdir()
+        file.write_text("not a database " * 100)
+        assert_only_zones_are_down(client)
+        assert file.read_text() == "not a database " * 100
+        file.unlink()
+        assert_recovers(client)
+
+        # A full disk. Permissions would not stop root.
+        pid, size = server.process.pid, resource.RLIMIT_FSIZE
+        usual = resource.prlimit(pid, size)
+        resource.prlimit(pid, size, (4096, usual[1]))
+        assert client.post("/zones/a/votes?vote=1").status_code == 503
+        assert client.get("/pmv", params=PROFILE).status_code == 200
+        resource.prlimit(pid, size, usual)
+        assert client.post("/zones/a/votes?vote=1").json() == {"count": 1}
+
+
+def test_a_file_damaged_in_use_can_be_put_back(tmp_path):
+    file = tmp_path / "zones.db"
+    with closing(Database(f"sqlite:///{file}", 2)) as database:
+        database.run(Zones(take_units, default_bundle).put, "a", PROFILE, write=True)
+    backup = file.read_bytes()
+    with serving(f"sqlite:///{file}") as server, server.client() as client:
+        assert client.get("/zones/a").status_code == 200
+        file.write_bytes(b"x" * len(backup))
+        assert client.get("/zones/a/votes").status_code == 503
+        (tmp_path / "backup").write_bytes(backup)
+        (tmp_path / "backup").replace(file)
+        eventually(lambda: client.get("/zones/a/setpoint").status_code == 200)
+        assert client.post("/zones/a/votes?vote=1").json() == {"count": 1}
+    with closing(Database(f"sqlite:///{file}", 2)) as database:
+        assert database.run(Zones.find, "a").vote_count == 1
+
+
+def test_many_can_open_an_empty_database_at_once(empty_url):
+    for database in together(lambda url: Database(url, 2), [empty_url] * 6):
+        with closing(database):
+            assert database.run(Zones.page, "", 1) == (0, [])
+
+
+def test_a_frozen_server_does_not_keep_a_thread(cluster):
+    with closing(Database(cluster.new_database(), 2)) as database, ExitStack() as outage:
+
+        def interrupted(connection):
+            outage.enter_context(cluster.frozen())
+            connection.execute(sa.select(1))
+
+        with pytest.raises(StorageUnavailableError, match="no answer"):
+            database.run(interrupted)
+        outage.close()
+        assert database.run(Zones.page, "", 1) == (0, [])
