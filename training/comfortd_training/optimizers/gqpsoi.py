@@ -58,7 +58,7 @@ def gqpsoi(
         well = contraction * abs(mean_best - position)
         eliminated = elimination_degree((position - low) / span, best_cost) > ELIMINATION
         if eliminated.any():
-            attractor[eliminated], well[eliminated] = mean_best, position.std(axis=0)
+            attractor[eliminated], well[eliminated] = mean_best, best.std(axis=0)
         # ±ln(1/u), the quantum jump, is Laplace's distribution.
         position = attractor + well * rng.laplace(size=best.shape)
 
