@@ -12,6 +12,7 @@ DATA = Path("../shared/data")
 EXPERIMENTS: dict[str, str] = {
     "gacs": "comfortd_training.reproduce.gacs",
     "grnn": "comfortd_training.reproduce.grnn",
+    "swarm": "comfortd_training.reproduce.swarm",
 }
 
 
