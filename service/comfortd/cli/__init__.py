@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from comfortd.cli import calculate, serve
+from comfortd.cli import calculate, export_c, serve
 from comfortd.inputs.errors import InputError
 from comfortd.models.manifest import BundleError
 
@@ -18,11 +18,12 @@ app = typer.Typer(
 app.command()(serve.serve)
 app.command()(serve.health)
 calculate.add_commands(app)
+app.command()(export_c.export_c)
 
 
 def main() -> None:
     try:
         app()
-    except (InputError, BundleError) as error:
+    except (InputError, BundleError, OSError) as error:
         typer.echo(f"Error: {error}", err=True)
         sys.exit(2 if isinstance(error, InputError) else 1)

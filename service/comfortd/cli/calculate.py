@@ -12,9 +12,8 @@ from comfortd.api import encoding
 from comfortd.api.calculations import CALCULATIONS, Calculation
 from comfortd.api.descriptions import describe
 from comfortd.api.units import UNITS
-from comfortd.cli.options import Json, Models
+from comfortd.cli.options import Json, Models, bundle_in
 from comfortd.inputs.quantities import Quantity
-from comfortd.models.bundle import Bundle, default_bundle
 from comfortd.results import Result
 
 
@@ -31,7 +30,7 @@ def add_commands(app: typer.Typer) -> None:
 def _command(calculation: Calculation) -> Callable[..., None]:
     def command(*, json: bool, field: str | None, models: Path | None, **options: Any) -> None:
         given = {name: value for name, value in options.items() if value is not None}
-        result = calculation.one(given, Bundle(models) if models else default_bundle())
+        result = calculation.one(given, bundle_in(models))
         reply = encoding.single(result)
         if field is not None:
             typer.echo(encoding.bare_text(reply[encoding.chosen_field(reply, field)]))

@@ -17,10 +17,18 @@ class Grid:
     """
 
     def __init__(
-        self, xp: Namespace, unit: Unit, step: Values, low: Values, high: Values, gap: Values
+        self,
+        xp: Namespace,
+        unit: Unit,
+        step: Values,
+        low: Values,
+        high: Values,
+        gap: Values,
+        slack: float = _SLACK,
     ) -> None:
         self.xp = xp
         self._unit = unit
+        self._slack = slack
         self._step = xp.maximum(step, _FINEST_STEP)
         self.per_kelvin = unit.per_si / self._step
         self._origin = unit.zero / self._step
@@ -40,10 +48,10 @@ class Grid:
         return self.round_down(self.steps(t))
 
     def round_up(self, steps: Values) -> Values:
-        return self.xp.ceil(steps - _SLACK)
+        return self.xp.ceil(steps - self._slack)
 
     def round_down(self, steps: Values) -> Values:
-        return self.xp.floor(steps + _SLACK)
+        return self.xp.floor(steps + self._slack)
 
     def nearest(self, t: Values) -> Values:
         return self.xp.floor(self.steps(t) + 0.5)

@@ -9,7 +9,7 @@ from comfortd.physics.namespace import Namespace, Values
 from comfortd.physics.roots import solve_rising
 
 # The last step may be this long [K]; what it leaves is a fraction of that, even across a kink.
-_TOLERANCE = 0.015
+TOLERANCE = 0.015
 
 
 class Band(NamedTuple):
@@ -47,16 +47,17 @@ def comfort_band(
     target: Values,
     half_width: Values,
     limits: tuple[Values, Values],
+    solve: Callable[..., tuple[Values, Values]] = solve_rising,
 ) -> Band:
     """Where PMV is the target, and the target ∓ half_width; or the nearest limit."""
     # PMV per kelvin of a typical room, to take the first step with.
     slope = 0.54 / (now.met * (1.0 + now.clo))
     start = (now.tdb, vote_now, slope)
-    centre, slope = solve_rising(xp, vote_at, target, start, limits, _TOLERANCE)
+    centre, slope = solve(xp, vote_at, target, start, limits, TOLERANCE)
     vote = vote_at(centre)
     start = (centre, vote, slope)
-    heating, _ = solve_rising(xp, vote_at, target - half_width, start, limits, _TOLERANCE)
-    cooling, slope = solve_rising(xp, vote_at, target + half_width, start, limits, _TOLERANCE)
+    heating, _ = solve(xp, vote_at, target - half_width, start, limits, TOLERANCE)
+    cooling, slope = solve(xp, vote_at, target + half_width, start, limits, TOLERANCE)
     # A room already near the target ends the first search on the guessed slope; this one is real.
     centre = xp.clip(centre + (target - vote) / slope, *limits)
     return Band(xp.minimum(heating, centre), centre, xp.maximum(cooling, centre))

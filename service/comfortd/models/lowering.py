@@ -51,8 +51,18 @@ def lower(graph: bytes) -> Operand:
     return result
 
 
+def _step(operation: str, operands: tuple[Operand, ...]) -> Step:
+    """Graphs choose by b + condition·(a − b), which is quick on arrays and slow on one row."""
+    match operation, operands:
+        case "Add", (b, Step("Mul", (Step(test) as condition, Step("Sub", (a, same))))) if (
+            same is b and test.startswith(("Less", "Greater", "And", "Or", "Not"))
+        ):
+            return Step("Where", (condition, a, b))
+    return Step(operation, operands)
+
+
 def _each(operation: str, *operands: _Tensor) -> _Tensor:
-    symbolic = np.frompyfunc(lambda *values: Step(operation, values), len(operands), 1)
+    symbolic = np.frompyfunc(lambda *values: _step(operation, values), len(operands), 1)
     return np.asarray(symbolic(*(operand.astype(object) for operand in operands)))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from comfortd.physics.namespace import Namespace, Values
 
-_MAX_STEPS = 24
+MAX_STEPS = 24
 
 
 def solve_rising(
@@ -24,21 +24,38 @@ def solve_rising(
     put, so no row's answer depends on its neighbours.
     """
     x, value, slope = start
-    low, high = limits
     below, above = -math.inf, math.inf
-    for _ in range(_MAX_STEPS):
-        short = value < target
-        below = xp.where(short, x, below)
-        above = xp.where(short, above, x)
-        root = x + (target - value) / slope
-        root = xp.where((root < below) | (root > above), 0.5 * (below + above), root)
-        root = xp.clip(root, low, high)
+    for _ in range(MAX_STEPS):
+        root, below, above = next_guess(xp, target, x, value, slope, below, above, limits)
         step = root - x
         moving = xp.abs(step) > tolerance
         if not xp.any(moving):
             break
         x = xp.where(moving, root, x)
         previous, value = value, function(x)
-        secant = (value - previous) / xp.where(moving, step, 1.0)
-        slope = xp.where(moving & (secant > 0.0), secant, slope)
+        slope = next_slope(xp, slope, xp.where(moving, step, math.inf), value - previous)
     return root, slope
+
+
+def next_guess(
+    xp: Namespace,
+    target: Values,
+    x: Values,
+    value: Values,
+    slope: Values,
+    below: Values,
+    above: Values,
+    limits: tuple[Values, Values],
+) -> tuple[Values, Values, Values]:
+    """The next x to try, and the bracket narrowed by this one."""
+    short = value < target
+    below = xp.where(short, x, below)
+    above = xp.where(short, above, x)
+    root = x + (target - value) / slope
+    root = xp.where((root < below) | (root > above), 0.5 * (below + above), root)
+    return xp.clip(root, *limits), below, above
+
+
+def next_slope(xp: Namespace, slope: Values, run: Values, rise: Values) -> Values:
+    secant = rise / run
+    return xp.where(secant > 0.0, secant, slope)

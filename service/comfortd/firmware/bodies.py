@@ -1,0 +1,132 @@
+"""The body of each C function: a graph of the bundle, or a trace of the service's own equation."""
+
+from collections.abc import Mapping
+from functools import reduce
+from operator import and_
+from typing import Any
+
+from comfortd.control.grid import Grid
+from comfortd.control.search import TOLERANCE, comfort_band, response
+from comfortd.control.setpoint import Setpoint
+from comfortd.firmware.statements import statements
+from comfortd.firmware.tracing import Symbol, Symbols, function, operand_of, variables
+from comfortd.inputs.conditions import Exposure
+from comfortd.inputs.kinds import Number
+from comfortd.inputs.quantities import SI, Quantity
+from comfortd.models.bundle import Bundle
+from comfortd.models.lowering import Step, lower
+from comfortd.models.manifest import CONDITIONS, MODEL_INPUTS
+from comfortd.physics import ashrae, fanger, moist_air, occupant, roots
+
+OPTIONS = ("target_pmv", "band", "min_setpoint", "max_setpoint", "min_gap", "step")
+_SLACK = 1e-3  # of a step, and [K] in tr − tdb: what rounding to single precision may add
+_SATURATION = function("comfortd_saturation_pressure")
+_NOW = Exposure(*variables(*(f"room->{name}" for name in CONDITIONS)))
+
+
+def number_field(name: str) -> Number:
+    field = Setpoint.fields[name]
+    assert isinstance(field, Number)
+    return field
+
+
+def _c(results: Mapping[str, Any], depth: int = 1) -> str:
+    return statements({start: operand_of(value) for start, value in results.items()}, depth=depth)
+
+
+def _within(ranges: Mapping[str, Any], prefix: str = "") -> str:
+    """A C condition that NaN fails."""
+    tests = []
+    for name, (low, high) in ranges.items():
+        (value,) = variables(prefix + name)
+        if name == "tr_minus_tdb":
+            tr, tdb = variables("tr", "tdb")
+            value, low, high = tr - tdb, low - _SLACK, high + _SLACK
+        tests.append((value >= low) & (value <= high))
+        if name == "rh" and low <= 1.0:  # refused as a fraction, as by the service
+            tests.append((value > 1.0) | (value <= 0.0))
+    return _c({"return": reduce(and_, tests)})
+
+
+def _accepted(*names: str, prefix: str = "") -> str:
+    return _within({x: (number_field(x).low, number_field(x).high) for x in names}, prefix)
+
+
+def model_bodies(bundle: Bundle) -> dict[str, str]:
+    bodies = {}
+    for name, inputs in MODEL_INPUTS.items():
+        stored = getattr(bundle, name).stored
+        known = [x for x in (*inputs, "tr_minus_tdb") if x in stored.domain]
+        bodies[f"{name}_domain"] = _within({x: stored.domain[x] for x in known})
+        # A small grown network may leave an input unused, which C compilers warn of.
+        used = "".join(f"(void){x}; " for x in inputs).rstrip() + "\n    "
+        bodies[f"{name}_graph"] = used + statements({"return": lower(stored.graph)}, inputs)
+    return bodies
+
+
+def equation_bodies() -> dict[str, str]:
+    conditions = tuple(variables(*CONDITIONS))
+    tdb, _, _, rh, met, clo = conditions
+    effect, vote, v = variables("effect", "pmv", "v")
+    still = ashrae.in_still_air(Symbols, conditions, effect)
+    dew_point = moist_air.dew_point(Symbols, _SATURATION, 0.01 * rh * _SATURATION(tdb))
+    return {
+        "in_still_air": _c({"return": function("comfortd_pmv")(*still)}),
+        "ppd": _c({"return": fanger.ppd(Symbols, vote)}),
+        "humidity_accepted": _accepted("rh"),
+        "dew_point": _c({"return": dew_point}),
+        "movement_accepted": _accepted("v", "met"),
+        "relative_air_speed": _c({"return": occupant.relative_air_speed(Symbols, v, met)}),
+        "clothing_accepted": _accepted("clo", "met"),
+        "moving_clothing": _c({"return": occupant.moving_clothing(Symbols, clo, met)}),
+    }
+
+
+def setpoint_bodies() -> dict[str, str]:
+    hold_rh, follows, t = variables("room->hold_rh", "room->radiant_follows", "t")
+    vote_at = response(Symbols, function("vote room"), _SATURATION, _NOW, hold_rh, follows)
+    target, half_width, low, high, gap, step = variables(*(f"options->{x}" for x in OPTIONS))
+    grid = Grid(Symbols, SI.of(Quantity.TEMPERATURE), step, low, high, gap, _SLACK)
+    vote_now = function("vote room")(*_NOW)
+    ideal = comfort_band(
+        Symbols, function("vote_at room"), _NOW, vote_now, target, half_width, (low, high), _search
+    )
+    band = map(grid.temperature, grid.quantise(ideal)[0])
+    results = dict(zip(("heating_setpoint", "setpoint", "cooling_setpoint"), band, strict=True))
+    results |= {"pmv_now": vote_now}
+    limited = (ideal.heating <= low) | (ideal.cooling >= high)
+    return {
+        "options_accepted": _accepted(*OPTIONS, prefix="options->"),
+        "too_narrow": _c({"return": grid.too_narrow | (low > high)}),
+        "vote_at": _c({"return": vote_at(t)}),
+        "band": _c(
+            {f"band->{x} =": value for x, value in results.items()} | {"limited =": limited}, 2
+        ),
+        **_search_bodies(),
+    }
+
+
+def _search(
+    _xp: Any, _function: Any, target: Any, start: Any, limits: Any, _tolerance: float
+) -> Any:
+    """Stands in for `roots.solve_rising`, whose loop is in the template."""
+    end = Step("Search", tuple(map(operand_of, (target, *start, *limits))))
+    return Symbol(Step("Member root", (end,))), Symbol(Step("Member slope", (end,)))
+
+
+def _search_bodies() -> dict[str, str]:
+    target, x, value, slope, below, above, low, high, root, previous = variables(
+        "target", "x", "value", "slope", "below", "above", "low", "high", "root", "previous"
+    )
+    proposed, *bracket = roots.next_guess(
+        Symbols, target, x, value, slope, below, above, (low, high)
+    )
+    moving = Symbols.abs(proposed - x) > TOLERANCE
+    guess = {"root =": proposed, "moving =": moving, "below =": bracket[0], "above =": bracket[1]}
+    return {
+        "most_steps": str(roots.MAX_STEPS),
+        "next_guess": _c(guess, 3),
+        "next_slope": _c(
+            {"slope =": roots.next_slope(Symbols, slope, root - x, value - previous)}, 3
+        ),
+    }
