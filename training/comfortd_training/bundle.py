@@ -1,6 +1,6 @@
 """A training run from end to end: train, hold to the gates, and only then write."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
@@ -13,22 +13,29 @@ from comfortd.models.manifest import (
     read_bundle,
     write_bundle,
 )
-from comfortd_training.job import Job, Progress, TrainingError
+from comfortd_training.job import Progress, TrainingError
 from comfortd_training.recipes import RECIPES
 from comfortd_training.report import CARD, SIGNATURE, plot_name, report_files
 
 
 def train_bundle(
-    names: Sequence[str], job: Job, out: Path, progress: Progress
+    trainers: Mapping[str, Callable[[Progress], StoredModel]],
+    out: Path,
+    progress: Progress,
+    advice: str | None = None,
 ) -> tuple[str, dict[str, StoredModel]]:
-    """Train the named models and write them with the others; return the id and all the models."""
-    _refuse_foreign_files(out)
-    models = {} if set(names) == RECIPES.keys() else _current_models(out)
+    """Train the named models and write them with the others; return the id and all the models.
+
+    `advice` replaces the recipe's own, for a model that misses its gate.
+    """
+    marks = {MANIFEST: '{ "format_version":', CARD: SIGNATURE}
+    refuse_foreign_files(out, marks | {plot_name(name): SIGNATURE for name in RECIPES})
+    models = {} if trainers.keys() == RECIPES.keys() else _current_models(out)
     # The order in which threads add up a sum would otherwise change the last bits of the weights.
     with threadpool_limits(limits=1):
-        for name in names:
-            models[name] = RECIPES[name].train(job, progress)
-            _hold_to_gate(name, models[name])
+        for name, train in trainers.items():
+            models[name] = train(progress)
+            _hold_to_gate(name, models[name], advice or RECIPES[name].advice)
         progress("Report", 0, 1)
         report = report_files(models)
         progress("Report", 1, 1)
@@ -42,7 +49,7 @@ def _current_models(out: Path) -> dict[str, StoredModel]:
         raise TrainingError(f"{error}. `comfortd-train all` makes a whole new bundle") from error
 
 
-def _hold_to_gate(name: str, model: StoredModel) -> None:
+def _hold_to_gate(name: str, model: StoredModel, advice: str) -> None:
     misses = [
         f"{measure} error {model.errors[measure]:.3g} is over {limit:g}"
         for measure, limit in model.gate.items()
@@ -51,15 +58,14 @@ def _hold_to_gate(name: str, model: StoredModel) -> None:
     if misses:
         raise TrainingError(
             f"the {name} model missed its gate against the exact equations "
-            f"({'; '.join(misses)}), so nothing was written. {RECIPES[name].advice}"
+            f"({'; '.join(misses)}), so nothing was written. {advice}"
         )
 
 
-def _refuse_foreign_files(out: Path) -> None:
+def refuse_foreign_files(out: Path, marks: Mapping[str, str]) -> None:
+    """`marks` gives, for each file to be written, words near the start of one that is ours."""
     if out.exists() and not out.is_dir():
         raise TrainingError(f"--out {out} is a file, not a directory")
-    marks = {MANIFEST: '{ "format_version":', CARD: SIGNATURE}
-    marks |= {plot_name(name): SIGNATURE for name in RECIPES}
     for name, mark in marks.items():
         path = out / name
         if path.exists() and mark.encode() not in b" ".join(path.read_bytes()[:200].split()):

@@ -1,14 +1,16 @@
 """The `comfortd-train` command. Heavy imports wait until a command needs them."""
 
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from comfortd_training.job import Architecture, Job, Progress, TrainingError
+from comfortd_training.grow.command import grow
+from comfortd_training.job import Architecture, Job, TrainingError
+from comfortd_training.options import Seed, parse_ranges, progress_bars
 from comfortd_training.reproduce import DATA, EXPERIMENTS, run
 
 MOST_HIDDEN = 64
@@ -22,7 +24,6 @@ app = typer.Typer(
 )
 
 Out = Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")]
-Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
 Ranges = Annotated[
     list[str] | None,
     typer.Option(
@@ -68,7 +69,9 @@ def train_all(
     """Train every model from nothing."""
     from comfortd_training.recipes import RECIPES
 
-    job = Job(seed, architecture, hidden, _parse(ranges), table, temperature_unit, pressure_unit)
+    job = Job(
+        seed, architecture, hidden, parse_ranges(ranges), table, temperature_unit, pressure_unit
+    )
     _train(list(RECIPES), job, out)
 
 
@@ -81,7 +84,7 @@ def pmv(
     architecture: Shape = Architecture.structured,
 ) -> None:
     """Train the PMV network, and keep the other models."""
-    _train(["pmv"], Job(seed, architecture, hidden, _parse(ranges)), out)
+    _train(["pmv"], Job(seed, architecture, hidden, parse_ranges(ranges)), out)
 
 
 @app.command()
@@ -101,6 +104,9 @@ def saturation(
     """Fit the saturation polynomial, and keep the other models."""
     job = Job(seed, table=table, temperature_unit=temperature_unit, pressure_unit=pressure_unit)
     _train(["saturation"], job, out)
+
+
+app.command()(grow)
 
 
 @app.command()
@@ -128,30 +134,16 @@ def reproduce(
     typer.echo(run(names, out, seed, seeds, quick, data))
 
 
-def _parse(ranges: Sequence[str] | None) -> dict[str, tuple[float, float]]:
-    parsed = {}
-    for text in ranges or []:
-        name, _, ends = text.partition("=")
-        try:
-            low, high = map(float, ends.split(":"))
-        except ValueError:
-            raise typer.BadParameter(
-                f"{text!r} is not like tdb=18:30", param_hint="--range"
-            ) from None
-        if name in parsed:
-            raise typer.BadParameter(f"{name} is given twice", param_hint="--range")
-        parsed[name] = (low, high)
-    return parsed
-
-
 def _train(names: Sequence[str], job: Job, out: Path) -> None:
     from comfortd_training.bundle import train_bundle
+    from comfortd_training.recipes import RECIPES
     from comfortd_training.report import CARD
 
     if job.table is None and (job.temperature_unit or job.pressure_unit):
         raise typer.BadParameter("units describe a table, and no --table is given")
-    with _progress() as progress:
-        identity, models = train_bundle(names, job, out, progress)
+    with progress_bars() as progress:
+        trainers = {name: partial(RECIPES[name].train, job) for name in names}
+        identity, models = train_bundle(trainers, out, progress)
     for name, model in sorted(models.items()):
         # The saturation polynomial's errors are fractions of the pressure.
         form = (lambda e: f"{100 * e:.2g} %") if name == "saturation" else "{:.2g}".format
@@ -161,25 +153,6 @@ def _train(names: Sequence[str], job: Job, out: Path) -> None:
             typer.echo(f"  outlier left out at {outlier}")
     typer.echo(f"Wrote bundle {identity}; its report is {out / CARD}")
     typer.echo(f"Serve it with: comfortd serve --models {out}")
-
-
-@contextmanager
-def _progress() -> Iterator[Progress]:
-    import rich.console
-    import rich.progress
-
-    console = rich.console.Console(stderr=True)
-    tasks: dict[str, rich.progress.TaskID] = {}
-    with rich.progress.Progress(console=console, disable=not console.is_terminal) as bars:
-
-        def show(stage: str, done: int, total: int) -> None:
-            if stage not in tasks:
-                tasks[stage] = bars.add_task(stage)
-                if not console.is_terminal:
-                    typer.echo(f"{stage} ...", err=True)
-            bars.update(tasks[stage], completed=done, total=total)
-
-        yield show
 
 
 def main() -> None:

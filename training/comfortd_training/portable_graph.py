@@ -1,11 +1,14 @@
 """Reduces a traced graph to the few operators that every runtime, and our own lowering, has."""
 
+import re
+
 import onnx
 from onnx import helper, numpy_helper
 
 # ONNX 1.8 (2020), which onnxruntime has loaded since 1.6.
 OPSET = 13
 IR_VERSION = 7
+PRODUCER = "comfortd-train"
 # Each of these computes the same on floats in operator set 13 as in the tracer's later one.
 OPERATORS = frozenset(
     {"Add", "Sub", "Mul", "Div", "Neg", "Abs", "Sqrt", "Exp", "Log", "Pow", "Min", "Max", "Clip"}
@@ -28,13 +31,16 @@ def make_portable(model: onnx.ModelProto) -> onnx.ModelProto:
     stored = {tensor.name: tensor for tensor in graph.initializer}
     producers = {node.output[0]: node for node in graph.node}
     names = {value.name: value.name for value in graph.input}
+    prefix = ""  # a table's columns, which name a soft sensor's inputs, may be called v1 or c2
+    while any(re.fullmatch(rf"{prefix}[cv]\d+", x.name) for x in (*graph.input, *graph.output)):
+        prefix += "_"
     constants: dict[bytes, onnx.TensorProto] = {}
     nodes: dict[bytes, onnx.NodeProto] = {}
 
     def keep_constant(tensor: onnx.TensorProto) -> str:
         plain = numpy_helper.from_array(numpy_helper.to_array(tensor))
         content = plain.SerializeToString()
-        plain.name = f"c{len(constants)}"
+        plain.name = f"{prefix}c{len(constants)}"
         return str(constants.setdefault(content, plain).name)
 
     def keep_node(node: onnx.NodeProto) -> str:
@@ -57,7 +63,7 @@ def make_portable(model: onnx.ModelProto) -> onnx.ModelProto:
             sources[0] = before.input[0]
         plain = helper.make_node(node.op_type, [keep(x) for x in sources], [], **attributes)
         content = plain.SerializeToString()
-        plain.output.append(f"v{len(nodes)}")
+        plain.output.append(f"{prefix}v{len(nodes)}")
         return str(nodes.setdefault(content, plain).output[0])
 
     def keep(name: str) -> str:
@@ -73,7 +79,7 @@ def make_portable(model: onnx.ModelProto) -> onnx.ModelProto:
     result = helper.make_tensor_value_info(output.name, output.type.tensor_type.elem_type, ["rows"])
     portable = helper.make_model(
         helper.make_graph(ordered, output.name, graph.input, [result], list(constants.values())),
-        producer_name="comfortd-train",
+        producer_name=PRODUCER,
         ir_version=IR_VERSION,
         opset_imports=[helper.make_opsetid("", OPSET)],
     )

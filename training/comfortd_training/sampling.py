@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from comfortd.models.served import RADIANT_GAP, within_radiant_gap
 from comfortd_training.export import Array
 
 
@@ -16,13 +17,15 @@ def sample_conditions(
     Every corner is there. A quarter of the points lie on faces or edges. A third have their air
     speed drawn towards the lowest, where natural convection takes over from forced.
     """
-    unit = rng.random((rows, len(domain)))
-    unit[rng.random(rows) < 1 / 3, list(domain).index("vr")] **= 6
+    box = {name: ends for name, ends in domain.items() if name != RADIANT_GAP}
+    unit = rng.random((rows, len(box)))
+    unit[rng.random(rows) < 1 / 3, list(box).index("vr")] **= 6
     on_face = (rng.random((rows, 1)) < 0.3) & (rng.random(unit.shape) < 0.3)
     unit[on_face] = rng.integers(2, size=on_face.sum())
-    corners = list(itertools.product((0.0, 1.0), repeat=len(domain)))
+    corners = list(itertools.product((0.0, 1.0), repeat=len(box)))
     unit[rng.choice(rows, len(corners), replace=False)] = corners
-    return {
+    points = {
         name: np.clip(low + (high - low) * share, low, high)
-        for (name, (low, high)), share in zip(domain.items(), unit.T, strict=True)
+        for (name, (low, high)), share in zip(box.items(), unit.T, strict=True)
     }
+    return within_radiant_gap(domain, points)

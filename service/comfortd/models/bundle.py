@@ -14,7 +14,7 @@ from comfortd.models.manifest import (
     describe,
     read_bundle,
 )
-from comfortd.models.served import ServedModel
+from comfortd.models.served import ServedModel, within_radiant_gap
 from comfortd.physics import ashrae, fanger, moist_air
 from comfortd.physics.namespace import Values
 
@@ -57,8 +57,9 @@ class Bundle:
 
 def _worst_error(name: str, model: ServedModel) -> float:
     rng = np.random.default_rng(0)
-    ranges = [model.stored.domain[x] for x in model.inputs]
-    points = [rng.uniform(low, high, _CHECK_POINTS[name]) for low, high in ranges]
+    domain = model.stored.domain
+    box = {x: rng.uniform(domain[x][0], domain[x][1], _CHECK_POINTS[name]) for x in model.inputs}
+    points = list(within_radiant_gap(domain, box).values())
     exact = model.exact(*points)
     rows = np.transpose(points)[:_SINGLE_ROW_CHECK_POINTS].tolist()
 

@@ -1,7 +1,7 @@
 """A model as it is served: its graph inside its domain, and the exact equations outside."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +9,19 @@ import numpy as np
 
 from comfortd.models.manifest import StoredModel
 from comfortd.physics.namespace import Values, in_blocks
+
+RADIANT_GAP = "tr_minus_tdb"  # an optional key of a domain, which ties the two temperatures
+
+
+def within_radiant_gap(
+    domain: Mapping[str, Sequence[float]], points: dict[str, Values]
+) -> dict[str, Values]:
+    """Points of the inputs' own ranges, with tr squeezed into what the domain allows at tdb."""
+    if RADIANT_GAP not in domain:
+        return points
+    (least, most), (below, above) = domain["tr"], domain[RADIANT_GAP]
+    low, high = (np.clip(points["tdb"] + gap, least, most) for gap in (below, above))
+    return {**points, "tr": low + (high - low) * (points["tr"] - least) / (most - least)}
 
 
 class ServedModel:
@@ -32,6 +45,7 @@ class ServedModel:
             (index, stored.domain[name][0], stored.domain[name][1])
             for index, name in enumerate(inputs)
         ]
+        self._gap = stored.domain.get(RADIANT_GAP)  # such a model's inputs begin with tdb and tr
 
     def __call__(self, *values: Values) -> Values:
         return self.answer(values)[0]
@@ -42,12 +56,16 @@ class ServedModel:
             for index, low, high in self._bounds:
                 if not low <= values[index] <= high:
                     return self.exact(*values), False
+            if self._gap and not self._gap[0] <= values[1] - values[0] <= self._gap[1]:
+                return self.exact(*values), False
             result: Values = self.on_row(*values)
             return (self.exact(*values), False) if result < self._least else (result, True)
 
         inside: Values = True
-        for index, low, high in self._bounds:
-            column = values[index]
+        limited = [(values[index], low, high) for index, low, high in self._bounds]
+        if self._gap:
+            limited.append((values[1] - values[0], self._gap[0], self._gap[1]))
+        for column, low, high in limited:
             if column.min(initial=low) < low or column.max(initial=high) > high:
                 inside = inside & (column >= low) & (column <= high)
         result = self.on_columns(*values)

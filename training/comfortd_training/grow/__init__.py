@@ -1,0 +1,1 @@
+"""The two jobs of `comfortd-train grow`: a site's PMV model, and a soft sensor."""
