@@ -15,6 +15,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
+from comfortd.physics.namespace import Values
 from comfortd_training.cascade.growth import MOST_UNITS, Method, add_unit, linear
 from comfortd_training.cascade.network import Cascade
 from comfortd_training.export import Array, run_graph, trace
@@ -22,6 +23,7 @@ from comfortd_training.grow.columns import numbers, open_table
 from comfortd_training.job import Progress, TrainingError
 
 GROWN, LINEAR, MLP = "Grown network", "Linear model", "scikit-learn MLP"
+MEAN = "Mean of the fitted rows"
 FEWEST_ROWS = 50
 MOST_INPUTS = 40
 _SPLIT = (0.6, 0.75)  # where the fitting rows end, and where the validation rows do
@@ -72,9 +74,17 @@ def grow_sensor(
                 "so nothing can be learnt from it"
             )
     unseen = test[:, :-1]
+    # Product units grow without bound, so an input is held within the range that was fitted.
+    low, high = fitting.min(axis=0), fitting.max(axis=0)
+    held = np.column_stack([validation[:, :-1].clip(low[:-1], high[:-1]), validation[:, -1]])
+
+    def equation(*columns: ndonnx.Array) -> Values:
+        ends = zip(columns, low.tolist(), high.tolist(), strict=False)
+        return network.traced([ndonnx.clip(x, min=least, max=most) for x, least, most in ends])
+
     with threadpool_limits(limits=1):
-        network = _grow(fitting, validation, np.random.default_rng(seed), progress)
-        graph = trace(lambda *columns: network.traced(columns), inputs, target, ndonnx.float32)
+        network = _grow(fitting, held, np.random.default_rng(seed), progress)
+        graph = trace(equation, inputs, target, ndonnx.float32)
         served = run_graph(graph, dict(zip(inputs, unseen.T, strict=True)))
         rivals = _rivals(fitting, validation, unseen, seed)
     return Sensor(
@@ -130,5 +140,5 @@ def _rivals(
     return {
         LINEAR: (rows.shape[1] + 1, LinearRegression().fit(rows, target).predict(unseen)),
         MLP: (weights, mlps[weights].predict(unseen)),
-        "Mean of the fitted rows": (1, np.full(len(unseen), target.mean())),
+        MEAN: (1, np.full(len(unseen), target.mean())),
     }

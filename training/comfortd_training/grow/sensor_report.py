@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from comfortd_training.bundle import refuse_foreign_files
-from comfortd_training.grow.sensor import GROWN, LINEAR, MLP, Sensor, rmse
+from comfortd_training.grow.sensor import GROWN, LINEAR, MEAN, MLP, Sensor, rmse
 from comfortd_training.portable_graph import PRODUCER
 from comfortd_training.report import SIGNATURE
 
@@ -29,7 +29,7 @@ def write_sensor(sensor: Sensor, out: Path) -> str:
         f"# Soft sensor for {_text(sensor.target)}\n",
         summary,
         f"\n![The test rows]({PLOT})\n",
-        f"`{GRAPH}` takes these float32 1-D inputs. It does not check their ranges.\n",
+        f"`{GRAPH}` takes these float32 1-D inputs, and holds each within its range.\n",
         "| Input | Fitted from | To |\n|---|---|---|",
         *(
             f"| {_text(name)} | {least:g} | {most:g} |"
@@ -63,7 +63,9 @@ def _summary(sensor: Sensor) -> str:
         "",
     ]
     best = min(errors, key=lambda name: rmse(errors[name]))
-    if rmse(errors[best]) < 0.99 * rmse(errors[GROWN]):
+    if rmse(errors[GROWN]) >= rmse(errors[MEAN]):
+        lines.append("Do not use this sensor: on the last rows it is no better than a constant.")
+    elif rmse(errors[best]) < 0.99 * rmse(errors[GROWN]):
         lines.append(f"The grown network is not the best here. Lowest RMSE: {best}.")
     if sensor.unfamiliar:
         lines.append(f"{sensor.unfamiliar:,} test rows have an input beyond its fitted range.")
