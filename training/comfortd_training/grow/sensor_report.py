@@ -68,7 +68,7 @@ def _summary(sensor: Sensor) -> str:
     elif rmse(errors[best]) < 0.99 * rmse(errors[GROWN]):
         lines.append(f"The grown network is not the best here. Lowest RMSE: {best}.")
     if sensor.unfamiliar:
-        lines.append(f"{sensor.unfamiliar:,} test rows have an input beyond its fitted range.")
+        lines.append(f"Test rows with an input beyond its fitted range: {sensor.unfamiliar:,}.")
     return "\n".join(lines)
 
 

@@ -10,10 +10,10 @@ DATA = Path("../shared/data")
 # Each module has `run(out, seed, seeds=..., quick=False) -> str`, and is imported only when run.
 # One that reads a public table also takes `data=DATA`.
 EXPERIMENTS: dict[str, str] = {
-    "fuel-cell": "comfortd_training.reproduce.fuel_cell",
     "gacs": "comfortd_training.reproduce.gacs",
     "grnn": "comfortd_training.reproduce.grnn",
     "swarm": "comfortd_training.reproduce.swarm",
+    "fuel-cell": "comfortd_training.reproduce.fuel_cell",
 }
 
 
