@@ -1,4 +1,3 @@
-import ctypes
 import re
 import subprocess
 import sys
@@ -14,45 +13,13 @@ from comfortd.firmware.export import export_c
 from comfortd.models.bundle import default_bundle
 from comfortd.physics import fanger
 from tests.firmware.emulator import CORES, STRICT, emulate
+from tests.firmware.host import Compiled
 from tests.physics.test_fanger import ANNEX_D
 from tests.samples import ROOMS, WIDE, draw, each_row
 from tests.shared_data import program
 
-FLOAT, INT = ctypes.c_float, ctypes.c_int
 OK, LIMITED, OUT_OF_DOMAIN, BAD_OPTIONS = range(4)
 OFFICE = (24, 24, 0.1, 50, 1.2, 0.5)
-
-
-class Options(ctypes.Structure):
-    _fields_ = [
-        *(
-            (x, FLOAT)
-            for x in ("target_pmv", "band", "min_setpoint", "max_setpoint", "min_gap", "step")
-        ),
-        *((x, INT) for x in ("ashrae", "hold_rh", "radiant_fixed")),
-    ]
-
-
-class Compiled:
-    def __init__(self, folder):
-        command = [program("gcc"), "-std=c99", *STRICT, "-O2", "-shared", "-fPIC", "comfortd.c"]
-        subprocess.run([*command, "-lm", "-o", "lib.so"], cwd=folder, check=True)
-        self.folder, self.library = folder, ctypes.CDLL(folder / "lib.so")
-
-    def __call__(self, name, *columns):
-        function = getattr(self.library, f"comfortd_{name}")
-        function.restype = FLOAT
-        with np.errstate(invalid="ignore"):  # C's comparisons with NaN set the processor's flag
-            return np.vectorize(lambda *row: function(*map(FLOAT, row)), otypes=[float])(*columns)
-
-    def setpoints(self, conditions, **changes):
-        self.library.comfortd_default_options.restype = Options
-        options, band = self.library.comfortd_default_options(), (FLOAT * 4)()
-        for name, value in changes.items():
-            setattr(options, name, value)
-        return self.library.comfortd_setpoints(
-            *map(FLOAT, conditions), ctypes.byref(options), band
-        ), list(band)
 
 
 @pytest.fixture(scope="module")

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+from comfortd.firmware.export import export_c
 from comfortd.models.bundle import Bundle
 from comfortd.physics import fanger
 from comfortd_training import cli
@@ -12,6 +13,7 @@ from comfortd_training.grow import site
 from comfortd_training.grow.site_ranges import ranges_of_log, site_domain
 from comfortd_training.recipes import pmv
 from comfortd_training.sampling import sample_conditions
+from tests.firmware.host import Compiled
 
 
 def grow(*arguments):
@@ -46,6 +48,16 @@ def test_the_exact_solver_answers_beyond_the_radiant_gap(office):
     assert by_network.tolist() == [False, True, True, False]
     assert [office.pmv.answer(room)[1] for room in rooms] == [False, True, True, False]
     assert served[0] == pytest.approx(fanger.pmv(*rooms[0]), abs=1e-6)
+
+
+def test_generated_c_is_the_grown_network_within_its_domain(office, tmp_path):
+    export_c(office, tmp_path)
+    c = Compiled(tmp_path)
+    rooms = np.transpose([(24.0, tr, 0.2, 50.0, 1.2, 0.7) for tr in (20.9, 21.0, 27.0, 27.1)])
+    served, by_network = office.pmv.answer(tuple(rooms))
+    expected = np.where(by_network, served, np.nan)
+    assert c("pmv", *rooms) == pytest.approx(expected, abs=1e-4, nan_ok=True)
+    assert c.library.comfortd_self_test() == 0
 
 
 def test_samples_fill_a_domain_whose_temperatures_are_tied():

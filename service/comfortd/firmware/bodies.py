@@ -16,6 +16,7 @@ from comfortd.inputs.quantities import SI, Quantity
 from comfortd.models.bundle import Bundle
 from comfortd.models.lowering import Step, lower
 from comfortd.models.manifest import CONDITIONS, MODEL_INPUTS
+from comfortd.models.served import RADIANT_GAP
 from comfortd.physics import ashrae, fanger, moist_air, occupant, roots
 
 OPTIONS = ("target_pmv", "band", "min_setpoint", "max_setpoint", "min_gap", "step")
@@ -39,7 +40,7 @@ def _within(ranges: Mapping[str, Any], prefix: str = "") -> str:
     tests = []
     for name, (low, high) in ranges.items():
         (value,) = variables(prefix + name)
-        if name == "tr_minus_tdb":
+        if name == RADIANT_GAP:
             tr, tdb = variables("tr", "tdb")
             value, low, high = tr - tdb, low - _SLACK, high + _SLACK
         tests.append((value >= low) & (value <= high))
@@ -56,7 +57,7 @@ def model_bodies(bundle: Bundle) -> dict[str, str]:
     bodies = {}
     for name, inputs in MODEL_INPUTS.items():
         stored = getattr(bundle, name).stored
-        known = [x for x in (*inputs, "tr_minus_tdb") if x in stored.domain]
+        known = [x for x in (*inputs, RADIANT_GAP) if x in stored.domain]
         bodies[f"{name}_domain"] = _within({x: stored.domain[x] for x in known})
         # A small grown network may leave an input unused, which C compilers warn of.
         used = "".join(f"(void){x}; " for x in inputs).rstrip() + "\n    "

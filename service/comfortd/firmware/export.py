@@ -13,7 +13,7 @@ from comfortd.firmware.statements import literal
 from comfortd.inputs.reader import Inputs
 from comfortd.models.bundle import Bundle
 from comfortd.models.manifest import CONDITIONS
-from comfortd.models.served import ServedModel
+from comfortd.models.served import RADIANT_GAP, ServedModel
 from comfortd.physics import fanger
 from comfortd.physics.namespace import Floats
 from comfortd.physics.two_node import STILL_AIR
@@ -53,7 +53,7 @@ def export_c(bundle: Bundle, out: Path) -> list[Path]:
 
 def _ranges(model: ServedModel) -> str:
     domain = model.stored.domain
-    names = [name for name in (*model.inputs, "tr_minus_tdb") if name in domain]
+    names = [name for name in (*model.inputs, RADIANT_GAP) if name in domain]
     return ", ".join(f"{name} {domain[name][0]:g}..{domain[name][1]:g}" for name in names)
 
 
@@ -64,7 +64,7 @@ def _self_test_cases(bundle: Bundle) -> list[str]:
     rows = []
     for _ in range(_SELF_TEST_CASES):
         point = {x: float(np.interp(rng.uniform(0.3, 0.6), (0, 1), domain[x])) for x in CONDITIONS}
-        point["tr"] = point["tdb"] + float(np.mean(domain.get("tr_minus_tdb", 0.0)))
+        point["tr"] = point["tdb"] + float(np.mean(domain.get(RADIANT_GAP, 0.0)))
         conditions = tuple(point.values())
         iso, ashrae = (Solver(Floats, x, bundle).answer(conditions) for x in ("iso", "ashrae"))
         vote, vote_ashrae = (value if known else math.nan for value, known, _ in (iso, ashrae))

@@ -1,5 +1,6 @@
 import json
 import sys
+from importlib.util import find_spec
 from statistics import median
 
 import numpy as np
@@ -10,6 +11,13 @@ from comfortd_training import reproduce
 from comfortd_training.job import TrainingError
 from comfortd_training.reproduce.swarm import verdict
 from comfortd_training.reproduce.swarm_trial import FUNCTIONS, METHODS, Problem, trial
+from tests.shared_data import unavailable
+
+
+@pytest.fixture(autouse=True)
+def _pygmo():
+    if not find_spec("pygmo"):
+        unavailable("pygmo is not installed")
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)
