@@ -4,12 +4,17 @@ from pathlib import Path
 
 import polars as pl
 
+from comfortd.inputs.errors import InputError
+
 # A comma comes last, because beside either of the others it is a decimal sign or part of a name.
 _SEPARATORS = (b"\t", b";", b",")
 
 
-class TableError(ValueError):
+class TableError(InputError):
     """A file that cannot be read as a table. The message names the file and the cause."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__("bad_table", None, message)
 
 
 def read_table(path: Path) -> pl.DataFrame:
