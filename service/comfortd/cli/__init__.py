@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from comfortd.cli import calculate, export_c, serve
+from comfortd.cli import assess, calculate, export_c, serve
 from comfortd.inputs.errors import InputError
 from comfortd.models.manifest import BundleError
 
@@ -18,6 +18,7 @@ app = typer.Typer(
 app.command()(serve.serve)
 app.command()(serve.health)
 calculate.add_commands(app)
+app.command()(assess.assess)
 app.command()(export_c.export_c)
 
 

@@ -1,0 +1,129 @@
+"""Completes a zone's columns into the conditions of each row, and notes the rows that have none."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any, cast
+
+import numpy as np
+import polars as pl
+
+from comfortd.control.setpoint import Setpoint
+from comfortd.inputs.conditions import relative_humidity
+from comfortd.inputs.kinds import Number
+from comfortd.inputs.reader import Inputs
+from comfortd.logs.assess_time import DAY, HOUR
+from comfortd.physics import moist_air, occupant
+from comfortd.physics.namespace import Values
+
+NO_CLOTHING = "no clothing or outdoor temperature (give --clo)"
+NO_HUMIDITY = "no humidity (give --rh to assume one)"
+_MISSING = {"tdb": "no air temperature", "rh": NO_HUMIDITY, "clo": NO_CLOTHING}
+_MORNING = 6 * HOUR
+
+
+def number_field(name: str) -> Number:
+    return cast(Number, Setpoint.fields[name])
+
+
+def logged(frame: pl.DataFrame, role: str) -> Values:
+    """A column with NaN in its blanks; None if it is absent or all blank."""
+    if role not in frame.columns or frame[role].null_count() == frame.height:
+        return None
+    return frame[role].cast(pl.Float64).to_numpy()
+
+
+def plausible(frame: pl.DataFrame, role: str, field: str) -> Values:
+    """As `logged`, with values beyond the field's range, such as fault codes, as blanks."""
+    if (column := logged(frame, role)) is None:
+        return None
+    accepted = number_field(field).accepts(column)
+    return np.where(accepted, column, np.nan) if accepted.any() else None
+
+
+class RowConditions:
+    """`values` holds, in SI, an array or one value for each field; `good` says for which rows."""
+
+    def __init__(self, frame: pl.DataFrame, clock: Values, fixed: Mapping[str, Any]) -> None:
+        self._frame = frame
+        self.good = np.ones(frame.height, dtype=bool)
+        self.skipped: Counter[str] = Counter()
+        self.notes: list[str] = []
+        self.values: dict[str, Values] = dict(fixed)
+        self._take("tdb", logged(frame, "tdb"))
+        if "rh" not in fixed:
+            self._take("rh", self._humidity())
+        self._optional("tr", self.values["tdb"], "tdb")
+        for name, alternative in (("v", "vr"), ("met", "met")):
+            if name not in fixed and alternative not in fixed:
+                default = number_field(name).default
+                self._optional(name, default, f"{default:g} {number_field(name).quantity}")
+        morning = fixed["t_out"] if "t_out" in fixed else self._mornings(clock)
+        if morning is not None:
+            # Unknown weather must not trip the warm-weather guard, so it passes as cold.
+            self.values["t_out"] = np.nan_to_num(morning, nan=0.0)
+        self.clothing = "option"
+        if "clo" not in fixed and "clo_dynamic" not in fixed:
+            self._take("clo", self._clothing(morning))
+
+    def _refuse(self, bad: Values, reason: str) -> None:
+        if count := int(np.count_nonzero(bad & self.good)):
+            self.skipped[reason] += count
+            self.good &= ~bad
+
+    def _take(self, name: str, column: Values) -> None:
+        # `Inputs` would refuse the same rows, but with a sentence each, which is far slower.
+        column = np.broadcast_to(np.nan if column is None else column, len(self.good))
+        field = number_field(name)
+        self._refuse(np.isnan(column), _MISSING.get(name, f"no {name}"))
+        limits = f"{field.low:g} to {field.high:g} {field.quantity}"
+        self._refuse((column < field.low) | (column > field.high), f"{name} is outside {limits}")
+        self._refuse(~field.accepts(column), f"{name} looks like a fraction")
+        self.values[name] = column
+
+    def _optional(self, name: str, otherwise: Values, described: str) -> None:
+        if (column := logged(self._frame, name)) is not None:
+            blank = np.isnan(column)
+            if count := np.count_nonzero(blank & self.good):
+                self.notes.append(f"Rows with a blank {name}, taken as {described}: {count:,}.")
+            self._take(name, np.where(blank, otherwise, column))
+
+    def _humidity(self) -> Values:
+        rh, dew_point = logged(self._frame, "rh"), plausible(self._frame, "dew_point", "dew_point")
+        if dew_point is None:
+            return rh
+        rh = np.full(len(dew_point), np.nan) if rh is None else rh.copy()
+        rows = np.flatnonzero(np.isnan(rh) & ~np.isnan(dew_point) & self.good)
+        air = {"tdb": self.values["tdb"][rows], "dew_point": dew_point[rows]}
+        inputs = Inputs(Setpoint.fields, air)
+        rh[rows] = relative_humidity(inputs, moist_air.saturation_pressure)
+        if inputs.failed is not None:
+            impossible = np.zeros(len(rh), dtype=bool)
+            impossible[rows] = inputs.failed
+            self._refuse(impossible, "dew_point is above the air temperature")
+        return rh
+
+    def _mornings(self, clock: Values) -> Values:
+        """For each row, the outdoor reading nearest to 06:00 on its day, if within a day of it."""
+        if (outdoors := plausible(self._frame, "t_out", "t_out")) is None:
+            return None
+        known = ~np.isnan(outdoors)
+        # The wall clock runs backward once a year.
+        times, outdoors = np.maximum.accumulate(clock[known]), outdoors[known]
+        days, day_of_row = np.unique(clock // DAY, return_inverse=True)
+        wanted = days * DAY + _MORNING
+        nearest = np.rint(np.interp(wanted, times, np.arange(len(times)))).astype(int)
+        distance = abs(times[nearest] - wanted)
+        if late := np.count_nonzero((distance > HOUR) & (distance <= DAY)):
+            self.notes.append(
+                f"Days with no outdoor reading near 06:00, given the nearest one: {late:,}."
+            )
+        return np.where(distance <= DAY, outdoors[nearest], np.nan)[day_of_row]
+
+    def _clothing(self, morning: Values) -> Values:
+        column = logged(self._frame, "clo")
+        self.clothing = "weather" if column is None else "column"
+        if morning is None:
+            return column
+        usual = occupant.clothing_for_weather(np, np.asarray(morning))
+        usual = np.where(np.isnan(morning), np.nan, usual)
+        return usual if column is None else np.where(np.isnan(column), usual, column)

@@ -1,0 +1,1 @@
+"""An assessment as figures, text, a table of rows and a page."""

@@ -1,0 +1,215 @@
+"""A zone's three charts as SVG, each of a bounded size however long the log is."""
+
+import io
+from collections.abc import Mapping
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+import polars as pl
+from matplotlib import cm, colors, dates
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from comfortd.inputs.quantities import Quantity
+from comfortd.logs.assess import Settings, Zone
+from comfortd.logs.assess_time import DAY, HOUR, epoch_seconds
+from comfortd.physics import moist_air
+from comfortd.physics.namespace import Values
+
+_COOL, _GOOD, _WARM, _REAL, _GREY = "#3b82d6", "#3aa981", "#e2622f", "#b866d9", "#888888"
+_INK = "#010203"  # stands for the page's text colour, which follows dark mode and print
+_STYLE: Any = {
+    **dict.fromkeys(("text.color", "axes.labelcolor", "xtick.color", "ytick.color"), _INK),
+    "svg.fonttype": "none",
+    "svg.hashsalt": "comfortd",
+    "font.size": 9,
+    "axes.edgecolor": _GREY,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "legend.columnspacing": 1.2,
+}
+_POINTS = 500  # along the time axis
+_COLUMNS = 400  # of the carpet
+_MARKED_ROWS = 60  # up to which each point has a marker
+
+
+def charts(zone: Zone, settings: Settings) -> tuple[str, str, str]:
+    """The time plot, the carpet plot and the psychrometric chart."""
+    with mpl.rc_context({**mpl.rcParamsDefault, "backend": "svg", **_STYLE}):
+        return _over_time(zone, settings), _carpet(zone, settings), _psychrometric(zone, settings)
+
+
+def _axes(width: float, height: float, right: float = 0.2) -> tuple[Figure, Axes]:
+    """Margins are fixed, in inches, since a layout engine would draw everything twice."""
+    figure = Figure(figsize=(width, height))
+    box = (0.65 / width, 0.5 / height, 1 - (0.65 + right) / width, 1 - 0.9 / height)
+    return figure, figure.add_axes(box)
+
+
+def _svg(figure: Figure) -> str:
+    text = io.StringIO()
+    blank = dict.fromkeys(("Creator", "Date", "Format", "Type"))
+    figure.savefig(text, format="svg", transparent=True, metadata=blank)
+    return "<svg" + text.getvalue().partition("<svg")[2].replace(_INK, "currentColor")
+
+
+def _legend(axes: Axes) -> None:
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=5, borderaxespad=0.2)
+
+
+def _date_axis(axes: Axes, whole_days: bool = False) -> None:
+    low, high = axes.get_xlim()
+    few_days = whole_days and high - low < 6
+    locator: Any = dates.DayLocator() if few_days else dates.AutoDateLocator(minticks=3, maxticks=9)
+    axes.xaxis.set_major_locator(locator)
+    short, concise = dates.DateFormatter("%b %d"), dates.ConciseDateFormatter(locator)
+    axes.xaxis.set_major_formatter(short if few_days else concise)
+
+
+def _binned(bins: Values, count: int, values: Values, weights: Values) -> Values:
+    """Weighted means; NaN for a bin with nothing in it."""
+    weights = np.where(np.isnan(values), 0.0, weights)
+    totals = np.bincount(bins, weights, count)
+    sums = np.bincount(bins, weights * np.nan_to_num(values), count)
+    return sums / np.where(totals > 0, totals, np.nan)
+
+
+def _over_time(zone: Zone, settings: Settings) -> str:
+    rows, unit = zone.rows, settings.units.of(Quantity.TEMPERATURE)
+    clock = epoch_seconds(rows["local"])
+    width = max(zone.interval, np.ptp(clock) / _POINTS, 1.0)
+    if width > 6 * HOUR:
+        width = DAY * np.ceil(width / DAY)  # or the daily cycle would alias
+    bins = np.rint((clock - clock.min()) / width).astype(int)
+    # Bins that a row lasts through are left out; those in a gap stay, to break the lines.
+    ends = np.rint((clock + HOUR * rows["hours"].to_numpy() - clock.min()) / width).astype(int)
+    shown = np.unique(np.concatenate([np.unique(bins), np.unique(ends)]))
+    shown = shown[shown <= bins.max()]
+    count, occupied = bins.max() + 1, rows["occupied"].to_numpy()
+    days = (clock.min() + width * shown) / DAY
+
+    def mean(name: str, weights: Values = occupied) -> Values:
+        return unit.from_si(_binned(bins, count, rows[name].to_numpy(), weights))[shown]
+
+    figure, axes = _axes(10, 3.2)
+    tdb, low, high = rows["tdb"].to_numpy(), np.full(count, np.nan), np.full(count, np.nan)
+    np.fmin.at(low, bins, tdb)
+    np.fmax.at(high, bins, tdb)
+    spread = unit.from_si(low[shown]), unit.from_si(high[shown])
+    axes.fill_between(days, *spread, color=_GREY, alpha=0.35, lw=0)
+    band = mean("heating_setpoint"), mean("cooling_setpoint")
+    axes.fill_between(days, *band, color=_GOOD, alpha=0.3, lw=0.6, label="Recommended band")
+    axes.plot(days, mean("setpoint"), color=_GOOD, lw=1.2, label="Recommended setpoint")
+    for name, colour, label in (
+        ("real_setpoint", _REAL, "Real setpoint"),
+        ("real_heating_setpoint", _WARM, "Real heating"),
+        ("real_cooling_setpoint", _COOL, "Real cooling"),
+    ):
+        if name in rows.columns:
+            axes.plot(days, mean(name, 1.0), color=colour, lw=1.2, label=label)
+    marker = "." if rows.height <= _MARKED_ROWS else None
+    axes.plot(days, mean("tdb", 1.0), color=_INK, lw=1, marker=marker, label="Room")
+    axes.set_xlim(days[0] - width / DAY, days[-1] + width / DAY)
+    axes.set_ylabel(f"Air temperature [{unit.symbol}]")
+    axes.grid(color=_GREY, alpha=0.2)
+    _date_axis(axes)
+    _legend(axes)
+    return _svg(figure)
+
+
+def _carpet(zone: Zone, settings: Settings) -> str:
+    rows, limit = zone.rows, settings.comfort_limit
+    slots = 96 if zone.interval <= HOUR / 4 else 48 if zone.interval <= HOUR / 2 else 24
+    clock, length = epoch_seconds(rows["local"]), DAY / slots
+    # A row fills every slot that it lasts through.
+    spans = np.maximum(np.rint(rows["hours"].to_numpy() * HOUR / length), 1).astype(int)
+    row = np.repeat(np.arange(len(spans)), spans)
+    within = np.arange(len(row)) - (np.cumsum(spans) - spans)[row]
+    day, slot = np.divmod((clock[row] // length).astype(int) + within, slots)
+    first = day.min()
+    merged = int(np.ptp(day)) // _COLUMNS + 1  # days in a column
+    columns = int(np.ptp(day)) // merged + 1
+    cells, count = slot * columns + (day - first) // merged, slots * columns
+    pmv, occupied = rows["pmv"].to_numpy()[row], rows["occupied"].to_numpy()[row]
+    in_use, always = _binned(cells, count, pmv, occupied), _binned(cells, count, pmv, 1.0)
+    vacant = np.isnan(in_use)
+
+    palette = colors.ListedColormap(["#2455a4", "#6fb0ee", _GOOD, "#f5a95b", "#c93a22"])
+    edges = [-limit - 1, -limit - 0.5, -limit, limit, limit + 0.5, limit + 1]
+    scale = cm.ScalarMappable(colors.BoundaryNorm(edges, palette.N), palette)
+    pixels = scale.to_rgba(np.nan_to_num(np.where(vacant, always, in_use)))
+    pixels[:, 3] = np.where(np.isnan(always), 0.0, np.where(vacant, 0.25, 1.0))
+    figure, axes = _axes(5.4, 3.6, right=0.9)
+    # Each day's column is centred on its date's tick.
+    extent = (first - 0.5, first - 0.5 + columns * merged, 24, 0)
+    axes.imshow(
+        pixels.reshape(slots, columns, 4), extent=extent, aspect="auto", interpolation="none"
+    )
+    axes.set(ylabel="Hour of the day", yticks=range(0, 25, 6))
+    _date_axis(axes, whole_days=True)
+    key = figure.add_axes((0.86, 0.14, 0.025, 0.75))
+    figure.colorbar(scale, key, label="PMV", ticks=edges[1:-1])
+    return _svg(figure)
+
+
+def _humidity_ratio(tdb: Values, rh: Values, pressure: float) -> Values:
+    """In g/kg, which is also lb per 1,000 lb."""
+    p_vap = 0.01 * rh * moist_air.saturation_pressure(tdb)
+    return 1000 * moist_air.humidity_ratio(p_vap, pressure)
+
+
+def _typical(rows: pl.DataFrame, fixed: Mapping[str, Any]) -> list[dict[str, Values]]:
+    """The median conditions: once, or for the lightest and heaviest clothing if that varies."""
+    usual = {**fixed, "humidity_hold": "rh", "radiant": "follow", "tdb": 22.0}
+    usual |= {name: rows[name].median() for name in ("v", "met") if name in rows.columns}
+    if "tr" in rows.columns:
+        usual["tr"] = 22.0 + np.clip(np.median((rows["tr"] - rows["tdb"]).to_numpy()), -30, 30)
+    if "clo" not in rows.columns:
+        return [usual]
+    light, middle, heavy = np.quantile(rows["clo"].to_numpy(), [0.05, 0.5, 0.95])
+    return [usual | {"clo": clo} for clo in ([light, heavy] if heavy - light > 0.1 else [middle])]
+
+
+def _psychrometric(zone: Zone, settings: Settings) -> str:
+    rows = zone.rows.filter("occupied") if zone.rows["occupied"].any() else zone.rows
+    unit = settings.units.of(Quantity.TEMPERATURE)
+    pressure = settings.fixed.get("pressure", moist_air.STANDARD_PRESSURE)
+    tdb = rows["tdb"].to_numpy()
+    ratio = _humidity_ratio(tdb, rows["rh"].to_numpy(), pressure)
+    left, right = min(15.0, tdb.min() - 1), max(32.0, tdb.max() + 1)
+    top = max(20.0, ratio.max() + 1)
+    figure, axes = _axes(5.4, 3.6)
+
+    along = np.linspace(left, right, 40)
+    for rh in range(20, 101, 20):
+        curve = _humidity_ratio(along, rh, pressure)
+        axes.plot(unit.from_si(along), curve, color=_GREY, lw=1 if rh == 100 else 0.4)
+        end = max(np.count_nonzero(curve < 0.95 * top) - 1, 0)
+        place = unit.from_si(along[end]), curve[end]
+        axes.text(*place, f"{rh} %", ha="right", va="bottom", size=7, color=_GREY)
+    humidities = np.linspace(0.0, 100.0, 21)
+    for usual, colour in zip(_typical(rows, settings.fixed), (_GOOD, _COOL), strict=False):
+        low, high = settings.comfort_edges(usual | {"rh": humidities})
+        outline = np.concatenate([low, high[::-1]])
+        moisture = _humidity_ratio(outline, np.append(humidities, humidities[::-1]), pressure)
+        label = "Comfort zone" + (f", {usual['clo']:.2f} clo" if "clo" in usual else "")
+        axes.fill(unit.from_si(outline), moisture, color=colour, alpha=0.3, label=label)
+
+    box = (unit.from_si(left), unit.from_si(right), 0.0, top)
+    counts, *_ = np.histogram2d(ratio, unit.from_si(tdb), (60, 90), (box[2:], box[:2]))
+    axes.imshow(
+        np.ma.masked_equal(counts, 0),
+        cmap=colors.LinearSegmentedColormap.from_list("rows", ["#f0a23c", "#c2255c"]),
+        norm=colors.LogNorm(1, max(counts.max(), 2)),
+        extent=box,
+        origin="lower",
+        aspect="auto",
+        interpolation="none",
+        zorder=3,
+    )
+    axes.set(xlim=box[:2], ylim=box[2:], xlabel=f"Air temperature [{unit.symbol}]")
+    axes.set_ylabel("Humidity ratio [g/kg]")
+    _legend(axes)
+    return _svg(figure)

@@ -1,0 +1,54 @@
+"""The assessed rows as CSV."""
+
+import re
+from typing import BinaryIO
+
+import polars as pl
+
+from comfortd.inputs.quantities import Quantity as Q
+from comfortd.logs.assess import COOLING, HEATING, SETPOINTS, Assessment
+
+_REAL = [f"real_{name}" for name in SETPOINTS]
+_QUANTITIES = {
+    **dict.fromkeys(("tdb", "tr", *SETPOINTS, *_REAL), Q.TEMPERATURE),
+    **dict.fromkeys(("outside_band", "overcooled", "overheated"), Q.TEMPERATURE_DIFFERENCE),
+    "v": Q.SPEED,
+}
+_WORDS = {
+    "verdict": {-1: "too_cool", 0: "comfortable", 1: "too_warm"},
+    "mode": {HEATING: "heating", 0: None, COOLING: "cooling"},
+}
+_ORDER = (
+    *("hours", "occupied_hours", "tdb", "rh", "tr", "v", "met", "clo"),
+    *("pmv", "ppd", "applicable", "verdict", "outside_band", *SETPOINTS, *_REAL),
+    *("mode", "overcooled", "overheated"),
+)
+# A spreadsheet would run the first kind as a formula, and rewrite 007, 1.10 or 3-1.
+_NOT_TEXT = re.compile(r"\s*[=+\-@].*|[\t\r].*|(?![1-9]\d{0,9}$)\d[\d.,/:eE-]*", re.DOTALL)
+
+
+def write_rows(assessment: Assessment, file: BinaryIO) -> None:
+    zones, units = assessment.zones, assessment.settings.units
+    names = [name for name in _ORDER if any(name in zone.rows.columns for zone in zones)]
+    times = [pl.col("local").alias("time")]
+    utc = pl.col("time").dt.replace_time_zone(None).alias("time_utc")
+    if any(zone.rows.select((utc != pl.col("local")).any()).item() for zone in zones):
+        times.append(utc)
+
+    def column(name: str) -> pl.Expr:
+        values = pl.col(name)
+        if name in _WORDS:
+            return values.replace_strict(_WORDS[name], return_dtype=pl.String)
+        if name == "applicable":
+            return values
+        values = units.of(_QUANTITIES.get(name, Q.PLAIN)).from_si(values)
+        return values.round(6 if "hours" in name else 4)
+
+    if not all(zone.name.isascii() for zone in zones):
+        file.write("\ufeff".encode())  # without it Excel reads a legacy encoding
+    for zone in zones:
+        label = f"'{zone.name}" if _NOT_TEXT.fullmatch(zone.name) else zone.name
+        cells = [column(n) if n in zone.rows.columns else pl.lit(None).alias(n) for n in names]
+        table = zone.rows.select(pl.lit(label).alias("zone"), *times, *cells)
+        file.flush()
+        table.write_csv(file, include_header=zone is zones[0], datetime_format="%Y-%m-%d %H:%M:%S")
