@@ -15,7 +15,7 @@ from comfortd.api.replies import error_reply
 from comfortd.inputs.errors import excerpt
 
 DOCS_ASSETS = "/static-offline-docs"
-OPEN_PATHS = frozenset({"/health", "/docs", "/openapi.json"})
+OPEN_PATHS = frozenset({"/", "/health", "/docs", "/openapi.json"})
 _PORT = re.compile(r":\d+$")
 SECURITY_SCHEMES = {
     "bearer": {"type": "http", "scheme": "bearer"},

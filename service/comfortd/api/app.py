@@ -10,7 +10,6 @@ from fastapi import FastAPI, Request, Response
 from fastapi.responses import PlainTextResponse
 from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
-from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from comfortd.api.access import DOCS_ASSETS, OPEN_PATHS, SECURITY_SCHEMES, Access
@@ -19,6 +18,7 @@ from comfortd.api.gateway import Gateway
 from comfortd.api.live_bundle import LiveBundle
 from comfortd.api.metrics import Metrics
 from comfortd.api.openapi import calculation_paths, responses
+from comfortd.api.page import WebFiles, page_routes
 from comfortd.api.replies import error_reply, failure
 from comfortd.api.routes import CalculationRoutes
 from comfortd.api.settings import Settings
@@ -77,11 +77,12 @@ def create_app(settings: Settings | None = None) -> ASGIApp:
 
         return Response(exposition(metrics.snapshots()), media_type=_PROMETHEUS_TEXT)
 
-    app.mount("/web", StaticFiles(packages=[("comfortd.api", "web")]))
+    app.mount("/web", WebFiles(packages=[("comfortd.api", "web")]))
     _document_gateway(app, keyed=bool(settings.keys))
     routes = CalculationRoutes(bundle, metrics).table()
     routes |= ZoneRoutes(backend, metrics).table()
     routes |= VotingRoutes(backend, settings.public_url).table()
+    routes |= page_routes(keyed=bool(settings.keys))
     return Gateway(routes, app, Access(settings.keys, settings.host), metrics, settings.access_log)
 
 
