@@ -130,7 +130,8 @@ def assess(
             )
             raise InputError("missing_field", "clo", message)
         reasons_given = "; ".join(f"{why}: {count:,}" for why, count in skipped.most_common())
-        raise InputError("inconsistent", None, f"No row can be assessed ({reasons_given}).")
+        advice = " Give --rh to assume a humidity." if "no humidity" in skipped else ""
+        raise InputError("inconsistent", None, f"No row can be assessed ({reasons_given}).{advice}")
     return Assessment(zones, skipped, trends.taken, settings)
 
 

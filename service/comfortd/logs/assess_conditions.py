@@ -15,9 +15,8 @@ from comfortd.logs.assess_time import DAY, HOUR
 from comfortd.physics import moist_air, occupant
 from comfortd.physics.namespace import Values
 
-NO_CLOTHING = "no clothing or outdoor temperature (give --clo)"
-NO_HUMIDITY = "no humidity (give --rh to assume one)"
-_MISSING = {"tdb": "no air temperature", "rh": NO_HUMIDITY, "clo": NO_CLOTHING}
+NO_CLOTHING = "no --clo or outdoor temperature"
+_MISSING = {"tdb": "no air temperature", "rh": "no humidity", "clo": NO_CLOTHING}
 _MORNING = 6 * HOUR
 
 

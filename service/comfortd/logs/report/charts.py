@@ -84,9 +84,8 @@ def _over_time(zone: Zone, settings: Settings) -> str:
         width = DAY * np.ceil(width / DAY)  # or the daily cycle would alias
     bins = np.rint((clock - clock.min()) / width).astype(int)
     # Bins that a row lasts through are left out; those in a gap stay, to break the lines.
-    ends = np.rint((clock + HOUR * rows["hours"].to_numpy() - clock.min()) / width).astype(int)
-    shown = np.unique(np.concatenate([np.unique(bins), np.unique(ends)]))
-    shown = shown[shown <= bins.max()]
+    before_gap = np.diff(clock) > HOUR * rows["hours"].to_numpy()[:-1] + 1
+    shown = np.union1d(bins, np.minimum(bins[:-1][before_gap] + 1, bins.max()))
     count, occupied = bins.max() + 1, rows["occupied"].to_numpy()
     days = (clock.min() + width * shown) / DAY
 

@@ -21,7 +21,7 @@ _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _CAPTIONS = (
     "Temperature and setpoints. The recommended band, from heating to cooling setpoint, is drawn"
     " for occupied hours. Grey spans the lowest and highest readings behind each point.",
-    "PMV by day and hour. Green is comfortable; pale hours are unoccupied, and blank ones have no"
+    "PMV by day and hour. Green is comfortable; faint hours are unoccupied, and blank ones have no"
     " data.",
     "Occupied hours on the psychrometric chart, from amber (rare) to red (frequent). The comfort"
     " zone is for the median activity, air speed and radiant temperature.",

@@ -48,7 +48,8 @@ def write_rows(assessment: Assessment, file: BinaryIO) -> None:
         file.write("\ufeff".encode())  # without it Excel reads a legacy encoding
     for zone in zones:
         label = f"'{zone.name}" if _NOT_TEXT.fullmatch(zone.name) else zone.name
-        cells = [column(n) if n in zone.rows.columns else pl.lit(None).alias(n) for n in names]
+        known = set(zone.rows.columns) - (set() if zone.mode_from else {"overcooled", "overheated"})
+        cells = [column(n) if n in known else pl.lit(None).alias(n) for n in names]
         table = zone.rows.select(pl.lit(label).alias("zone"), *times, *cells)
         file.flush()
         table.write_csv(file, include_header=zone is zones[0], datetime_format="%Y-%m-%d %H:%M:%S")

@@ -98,7 +98,7 @@ def zone_lines(zone: Figures, units: Units) -> list[Line]:
         ("Occupied", f"{hours(zone['hours_occupied'])}: {_OCCUPANCY[zone['occupancy_from']]}"),
     ]
     if zone["pmv_mean"] is not None:
-        evidence = f" (judged by {_MODE[zone['mode_from']]})" if zone["mode_from"] else ""
+        evidence = f" (by {_MODE[zone['mode_from']]})" if zone["mode_from"] else ""
         lines += [*_comfort(zone, units), *_means(zone, units), *_excess(zone, units, evidence)]
     return [*lines, *_sensors(zone), *(("Note", note) for note in zone["notes"])]
 
@@ -139,10 +139,10 @@ def _means(zone: Figures, units: Units) -> Iterator[Line]:
 
 def _excess(figures: Figures, units: Units, evidence: str) -> Iterator[Line]:
     if figures["hours_cooling"] is None:
-        yield "Overcooled", "or overheated: the log does not show which ran; give --mode"
+        yield "Overcooled", "unknown, as is overheated, without --mode cooling or --mode heating"
         return
     if not figures["hours_cooling"] and not figures["hours_heating"]:
-        yield "Overcooled", f"or overheated: no occupied hours of cooling or heating{evidence}"
+        yield "Overcooled", f"no, nor overheated: no hours of cooling or heating{evidence}"
     degrees = units.of(Quantity.TEMPERATURE_DIFFERENCE).symbol
     for name, side, mode in ("overcooled", "below", "cooling"), ("overheated", "above", "heating"):
         if figures[f"hours_{mode}"]:
@@ -160,7 +160,7 @@ def _sensors(zone: Figures) -> Iterator[Line]:
 
     gaps = stuck = "none"
     if zone["gaps"]:
-        gaps = f"{zone['gap_count']:,}, {hours(zone['hours_in_gaps'])} in all, not counted above;"
+        gaps = f"{zone['gap_count']:,} ({hours(zone['hours_in_gaps'])} in all), not counted above;"
         gaps += f" the longest is {spell(zone['gaps'][0])}"
     if zone["stuck"]:
         stuck = f"{zone['stuck_count']:,}, still counted above; the longest is"
