@@ -48,13 +48,17 @@ async function grid(temperatures, given, keepRange) {
   return (lastGrid = { key, tdb, curves });
 }
 
+export function airOf(given) {
+  const fields = ["tdb", "pressure", "units", ...SLOTS.humidity].map((name) => [name, given[name]]);
+  return ask("psychrometrics", { body: Object.fromEntries(fields) });
+}
+
 export async function calculate(given, keepRange) {
   // First and alone, so that bad input gets one error, from the route that checks it all.
   const exact = await ask("pmv/exact", { body: given });
-  const ofAir = ["tdb", "pressure", "units", ...SLOTS.humidity].map((name) => [name, given[name]]);
   const [setpoints, air, zone] = await Promise.all([
     ask("setpoint", { body: given }),
-    ask("psychrometrics", { body: Object.fromEntries(ofAir) }),
+    airOf(given),
     comfortZone(given),
   ]);
   const point = [+given.tdb, air.humidity_ratio * GRAMS];

@@ -70,7 +70,7 @@ function drawSetpoints() {
     ctx.lineTo(x, y + 7 * devicePixelRatio);
     Object.assign(ctx, { strokeStyle: colour(tone), lineWidth: 3 * devicePixelRatio });
     ctx.stroke();
-    label(`${fixed(t, 1)}°`, [x + side * 11 * devicePixelRatio, y], tone, side < 0 ? "right" : "left");
+    label(`${fixed(t, 1)}°`, [x + side * 11 * devicePixelRatio, y - 16 * devicePixelRatio], tone, side < 0 ? "right" : "left");
   }
 }
 

@@ -1,6 +1,6 @@
 // The comfort view: keeps the inputs, the link and the answers in step.
 
-import { calculate } from "./calculate.js";
+import { airOf, calculate } from "./calculate.js";
 import { clearChart, isDragging, showChart } from "./chart.js";
 import { byId, copy } from "./dom.js";
 import { buildForm, showErrors, showForm } from "./form.js";
@@ -13,7 +13,7 @@ const PAUSE_MS = 50;
 const ADDRESS_PAUSE_MS = 350; // Safari allows 100 changes of address in 30 s
 
 let latest = 0;
-let timer, addressTimer, current;
+let timer, addressTimer, lastHumidity;
 
 const query = () => `?${new URLSearchParams(conditions())}`;
 
@@ -25,7 +25,6 @@ function showInputs() {
 
 function fail(errors) {
   const [{ field, message }] = errors;
-  current = null;
   showErrors(errors);
   clearChart();
   clearResults(slotOf(field) ? `Check the ${LABELS[field].toLowerCase()}` : "No answer", message);
@@ -40,7 +39,7 @@ export async function refresh() {
   const result = errors.length ? null : await calculate(given, isDragging()).catch((error) => void (errors = [error]));
   if (turn !== latest) return;
   if (result) {
-    current = result;
+    lastHumidity = result.air.rh;
     showErrors([]);
     showResults(result);
     showChart(result, moveTo, nudge);
@@ -70,12 +69,16 @@ function moveTo(tdb, rh, units = settings.units) {
 }
 
 function nudge(degrees, percent) {
-  moveTo(+textOf("tdb") + degrees, (nameOf("humidity") === "rh" ? +textOf("humidity") : current.air.rh) + percent);
+  moveTo(+textOf("tdb") + degrees, (nameOf("humidity") === "rh" ? +textOf("humidity") : lastHumidity) + percent);
 }
 
-function equivalent(name) {
-  const known = current?.given.units === settings.units ? current.air[name] : null;
-  return known == null ? null : +known.toFixed(1);
+/** Another measure of the same air. If it cannot be had, the number stays, to be corrected. */
+async function equivalent(name) {
+  if (slotOf(name) !== "humidity") return null;
+  const asked = query();
+  const air = await airOf(conditions()).catch(() => ({}));
+  if (asked !== query()) return equivalent(name);
+  return air[name] == null ? null : +air[name].toFixed(2);
 }
 
 export function startComfort() {

@@ -34,7 +34,7 @@ function field(slot, changed, equivalent) {
     : element("select", {
       id: `${slot}-kind`,
       "aria-label": `Kind of ${slot}`,
-      onchange: ({ target }) => set(equivalent(target.value) ?? input.value, target.value),
+      onchange: async ({ target: { value: name } }) => set((await equivalent(name)) ?? input.value, name),
     }, ...SLOTS[slot].map((name) => option(name, LABELS[name])));
   const presets = NAMED[slot] && element("select", {
     id: `${slot}-preset`,
@@ -46,7 +46,7 @@ function field(slot, changed, equivalent) {
     element("p", { id: `${slot}-error`, class: "error" }), presets);
 }
 
-/** `equivalent(name)` is the present room's value of another kind of humidity, if it is known. */
+/** `equivalent(name)` promises the present room's value of another kind of humidity, if it is known. */
 export function buildForm(changed, equivalent) {
   for (const slot of Object.keys(SLOTS)) {
     byId(NAMED[slot] ? "people-fields" : "room-fields").append(field(slot, changed, equivalent));

@@ -59,7 +59,7 @@ function showLosses(exact) {
 function showComparison({ exact, given: { units } }) {
   const rows = [
     row("Exact PMV", signed(exact.pmv, 4)),
-    row("Network PMV", signed(exact.network_pmv, 4)),
+    row("Network PMV", exact.network_pmv == null ? "Outside its domain" : signed(exact.network_pmv, 4)),
     row("Difference", signed(exact.difference, 4)),
     row("Relative air speed used", `${fixed(exact.vr, 2)} ${unitOf("vr", units).symbol}`),
     row("Clothing used", `${fixed(exact.clo_dynamic, 2)} clo`),
