@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 
 from comfortd.firmware.export import export_c
+from comfortd.logs.trends import TrendOptions
 from comfortd.models.bundle import Bundle
 from comfortd.physics import fanger
 from comfortd_training import cli
@@ -87,8 +88,23 @@ def test_a_site_that_cannot_be_served_writes_nothing(tmp_path, arguments, words)
 def test_a_logs_ranges_have_margins_and_ignore_a_glitch(tmp_path):
     path = tmp_path / "log.csv"
     path.write_text("Zone,rh\n" + "21,40\n25,98\n,50\n" * 500 + "-999,50\n")
-    assert ranges_of_log(path, {"tdb": "Zone"}) == {"tdb": (20, 26), "rh": (35, 100)}
+    ranges, _ = ranges_of_log(path, TrendOptions({"tdb": "Zone"}))
+    assert ranges == {"tdb": (20, 26), "rh": (35, 100)}
     assert "--column tdb=" in grow("--log", path)
+
+
+def test_a_logs_columns_and_units_are_found_by_name(tmp_path):
+    path = tmp_path / "log.csv"
+    path.write_text("Zone Temp (°F),Supply Temp (°F)\n68,55\n77,55\n", encoding="utf-8")
+    assert ranges_of_log(path, TrendOptions())[0] == {"tdb": (19, 26)}
+
+
+def test_the_option_that_a_message_names_is_taken(tmp_path):
+    path = tmp_path / "plant.csv"
+    path.write_text("a;b\n1.234;2\n")
+    arguments = ("--table", path, "--target=a", "--inputs=b", "--out", tmp_path / "out")
+    assert "--decimal" in grow(*arguments)
+    assert "has 1 rows" in grow(*arguments, "--decimal", ".")
 
 
 @pytest.fixture

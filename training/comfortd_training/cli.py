@@ -8,9 +8,10 @@ from typing import Annotated
 
 import typer
 
+from comfortd.logs.read_options import TableError, TrendOptions
 from comfortd_training.grow.command import grow
 from comfortd_training.job import Architecture, Job, TrainingError
-from comfortd_training.options import Seed, parse_ranges, progress_bars
+from comfortd_training.options import Decimal, Encoding, Seed, Sheet, parse_ranges, progress_bars
 from comfortd_training.reproduce import DATA, EXPERIMENTS, run
 
 MOST_HIDDEN = 64
@@ -65,12 +66,23 @@ def train_all(
     table: Table = None,
     temperature_unit: TemperatureUnit = None,
     pressure_unit: PressureUnit = None,
+    decimal: Decimal = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
 ) -> None:
     """Train every model from nothing."""
     from comfortd_training.recipes import RECIPES
 
+    reading = TrendOptions(decimal=decimal, sheet=sheet, encoding=encoding)
     job = Job(
-        seed, architecture, hidden, parse_ranges(ranges), table, temperature_unit, pressure_unit
+        seed,
+        architecture,
+        hidden,
+        parse_ranges(ranges),
+        table,
+        temperature_unit,
+        pressure_unit,
+        reading,
     )
     _train(list(RECIPES), job, out)
 
@@ -100,9 +112,19 @@ def saturation(
     table: Table = None,
     temperature_unit: TemperatureUnit = None,
     pressure_unit: PressureUnit = None,
+    decimal: Decimal = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
 ) -> None:
     """Fit the saturation polynomial, and keep the other models."""
-    job = Job(seed, table=table, temperature_unit=temperature_unit, pressure_unit=pressure_unit)
+    reading = TrendOptions(decimal=decimal, sheet=sheet, encoding=encoding)
+    job = Job(
+        seed,
+        table=table,
+        temperature_unit=temperature_unit,
+        pressure_unit=pressure_unit,
+        reading=reading,
+    )
     _train(["saturation"], job, out)
 
 
@@ -141,6 +163,8 @@ def _train(names: Sequence[str], job: Job, out: Path) -> None:
 
     if job.table is None and (job.temperature_unit or job.pressure_unit):
         raise typer.BadParameter("units describe a table, and no --table is given")
+    if job.table is None and job.reading != TrendOptions():
+        raise typer.BadParameter("--decimal, --sheet and --encoding need --table")
     with progress_bars() as progress:
         trainers = {name: partial(RECIPES[name].train, job) for name in names}
         identity, models = train_bundle(trainers, out, progress)
@@ -163,7 +187,7 @@ def main() -> None:
             f"Error: training needs {error.name}, which comes with the `train` extra: "
             "pip install 'comfortd[train]', or in a checkout, pip install '.[train]'"
         )
-    except TrainingError as error:
+    except (TrainingError, TableError) as error:
         sys.exit(f"Error: {error}")
     except OSError as error:
         sys.exit(f"Error: {error.filename or 'the output'}: {error.strerror}")

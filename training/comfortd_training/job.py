@@ -6,6 +6,8 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TypeAlias
 
+from comfortd.logs.read_options import TrendOptions
+
 Progress: TypeAlias = Callable[[str, int, int], None]
 """Called with a stage's name, the work done and the work in all."""
 
@@ -30,3 +32,4 @@ class Job:
     table: Path | None = None
     temperature_unit: str | None = None
     pressure_unit: str | None = None
+    reading: TrendOptions = field(default_factory=TrendOptions)

@@ -9,6 +9,13 @@ import typer
 from comfortd_training.job import Progress
 
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
+Decimal = Annotated[
+    str | None, typer.Option(metavar=".|,", help="The table's decimal sign, if 1.234 is unclear.")
+]
+Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The workbook's sheet to read.")]
+Encoding = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The table's encoding, if not UTF-8.")
+]
 
 
 def parse_ranges(ranges: Sequence[str] | None) -> dict[str, tuple[float, float]]:

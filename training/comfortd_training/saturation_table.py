@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 from scipy.ndimage import median_filter
 
-from comfortd.logs.table import TableError, read_table
+from comfortd.logs.read_options import TrendOptions
+from comfortd.logs.table import Table, open_plain_table
 from comfortd.physics.moist_air import saturation_pressure
 from comfortd_training.export import Array
 from comfortd_training.job import TrainingError
@@ -66,20 +66,21 @@ class SaturationTable:
 
 
 def read_saturation_table(
-    path: Path, temperature_unit: str | None, pressure_unit: str | None
+    path: Path, temperature_unit: str | None, pressure_unit: str | None, reading: TrendOptions
 ) -> SaturationTable:
-    """Read temperature from the first column and pressure from the second."""
-    try:
-        frame = read_table(path)
-    except TableError as error:
-        raise TrainingError(str(error)) from error
-    if frame.width < 2 or frame.height < 2:
+    """Read the columns named for temperature and pressure, or else the first and the second."""
+    table = open_plain_table(path, reading)
+    names = table.cells.columns
+    if len(names) < 2 or table.cells.height < 2:
         raise TrainingError(f"{path} needs a header line, then rows of temperature and pressure")
-    first, second = frame.get_columns()[:2]
-    if not any(map(str.isalpha, first.name + second.name)):
-        raise TrainingError(f"{path} starts with numbers: add a header line, such as t_c,p_kpa")
-    t, t_unit = _in_si(path, first, temperature_unit, TEMPERATURE_UNITS, "--temperature-unit")
-    pressure, p_unit = _in_si(path, second, pressure_unit, PRESSURE_UNITS, "--pressure-unit")
+    first = _named(names, {"t", "temp", "temperature", *map(str.lower, TEMPERATURE_UNITS)})
+    second = _named(names, {"p", "pressure", *map(str.lower, PRESSURE_UNITS)})
+    if first is None or second is None or first == second:
+        first, second = names[:2]
+    t, t_unit = _in_si(
+        path, table, first, temperature_unit, TEMPERATURE_UNITS, "--temperature-unit"
+    )
+    pressure, p_unit = _in_si(path, table, second, pressure_unit, PRESSURE_UNITS, "--pressure-unit")
     if t.min() < _COLDEST or t.max() > _HOTTEST:
         raise TrainingError(
             f"{path} runs from {t.min():g} to {t.max():g} °C when read in {t_unit}, and a fit can "
@@ -92,24 +93,36 @@ def read_saturation_table(
     return SaturationTable(path.name, digest, (t_unit, p_unit), t[order], pressure[order])
 
 
+def _words(text: str) -> list[str]:
+    return re.findall("[a-z]+", text.lower().replace("deg", " "))
+
+
+def _named(names: list[str], words: set[str]) -> str | None:
+    return next((name for name in names if words.intersection(_words(name))), None)
+
+
 def _in_si(
     path: Path,
-    column: pl.Series,
+    table: Table,
+    name: str,
     chosen: str | None,
     units: Mapping[str, tuple[float, float]],
     option: str,
 ) -> tuple[Array, str]:
-    values = column.cast(pl.String).str.replace(",", ".").cast(pl.Float64, strict=False).to_numpy()
-    if column.dtype != pl.Float64 or not np.isfinite(values).all():
-        row = int(np.isfinite(values).argmin())
-        found = "a blank cell" if column[row] is None else repr(column[row])
+    cells = table.text(name)
+    numbers, in_cells = table.numbers(cells)
+    if numbers.has_nulls():
+        row = numbers.is_null().arg_true()[0]
+        found = "a blank cell" if cells[row] is None else repr(cells[row])
         raise TrainingError(
-            f"{path}: column {column.name!r} needs a number in data row {row + 1}, not {found}"
+            f"{path}: column {name!r} needs a number in data row {row + 1}, not {found}"
         )
-    words = re.findall("[a-z]+", (chosen or column.name).lower().replace("deg", " "))
+    if len(spelled := in_cells.drop_nulls().unique().sort().to_list()) > 1:
+        raise TrainingError(f"{path}: column {name!r} mixes {spelled[0]} and {spelled[1]}")
+    values, words = numbers.to_numpy(), _words(chosen or " ".join([name, *spelled]))
     named = [unit for unit in units if unit.lower() in words]
     if len(named) != 1:
-        fault = f"{option} {chosen} is unknown" if chosen else f"{column.name!r} names no one unit"
+        fault = f"{option} {chosen} is unknown" if chosen else f"{name!r} names no one unit"
         raise TrainingError(f"{path}: {fault}. Give {option} as one of {', '.join(units)}")
     zero, size = units[named[0]]
     # Rounding keeps 273.15 K and 32 °F at exactly 0 °C.

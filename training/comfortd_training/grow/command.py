@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from comfortd_training.options import Seed, parse_ranges, progress_bars
+from comfortd.logs.read_options import TrendOptions
+from comfortd_training.options import Decimal, Encoding, Seed, Sheet, parse_ranges, progress_bars
 
 _TOLERANCE = 0.05
 _MOST_WEIGHTS = 129  # those of the plain 6-16-1 network
@@ -34,7 +35,9 @@ def grow(
     columns: Annotated[
         list[str] | None,
         typer.Option(
-            "--column", metavar="NAME=HEADER", help="The log's column for an input. Repeatable."
+            "--column",
+            metavar="NAME=HEADER",
+            help="The log's column for an input, if not found by name. Repeatable.",
         ),
     ] = None,
     tolerance: Annotated[
@@ -57,17 +60,33 @@ def grow(
     inputs: Annotated[
         str | None, typer.Option(metavar="A,B,...", help="The columns that it estimates from.")
     ] = None,
+    temperature_unit: Annotated[
+        str | None, typer.Option(metavar="C|F|K", help="The log's unit, if it is unclear.")
+    ] = None,
+    decimal: Decimal = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
 ) -> None:
     """Grow the smallest PMV network for a site, or a soft sensor from a table."""
+    reading = TrendOptions(
+        _parse_columns(columns), temperature_unit, decimal=decimal, sheet=sheet, encoding=encoding
+    )
     if table is not None or target is not None or inputs is not None:
         if table is None or not target or not inputs:
             raise typer.BadParameter("a soft sensor needs all of --table, --target and --inputs")
-        if ranges or log or columns or tolerance is not None or max_weights or frozen:
-            raise typer.BadParameter("besides its columns, --table takes only --out and --seed")
-        _grow_sensor(table, target, inputs, out or Path("sensor"), seed)
+        if any(
+            [ranges, log, columns, temperature_unit, tolerance is not None, max_weights, frozen]
+        ):
+            raise typer.BadParameter(
+                "besides its columns, --table takes only --out and --seed, with --decimal, "
+                "--sheet and --encoding"
+            )
+        _grow_sensor(table, target, inputs, out or Path("sensor"), seed, reading)
         return
     if columns and log is None:
         raise typer.BadParameter("--column describes a log, and no --log is given")
+    if reading != TrendOptions() and log is None:
+        raise typer.BadParameter("options for reading a file need --log or --table")
     tolerance = _TOLERANCE if tolerance is None else tolerance
     if not 0.0 < tolerance < math.inf:
         raise typer.BadParameter("it must be a number above 0", param_hint="--tolerance")
@@ -78,7 +97,10 @@ def grow(
     from comfortd_training.report import CARD
 
     stated = parse_ranges(ranges)
-    known = {**(ranges_of_log(log, _parse_columns(columns)) if log else {}), **stated}
+    logged, taken = ranges_of_log(log, reading) if log else ({}, [])
+    for sentence in taken:
+        typer.echo(sentence)
+    known = {**logged, **stated}
     domain, out = site_domain(known), out or Path("bundle")
     for name, (low, high) in domain.items():
         source = "given" if name in stated else "from the log" if name in known else "assumed"
@@ -96,14 +118,16 @@ def grow(
     typer.echo(f"Serve it with: comfortd serve --models {out}")
 
 
-def _grow_sensor(table: Path, target: str, inputs: str, out: Path, seed: int) -> None:
+def _grow_sensor(
+    table: Path, target: str, inputs: str, out: Path, seed: int, reading: TrendOptions
+) -> None:
     from comfortd_training.grow.sensor import grow_sensor
     from comfortd_training.grow.sensor_report import check_destination, write_sensor
 
     check_destination(out)
     names = [name.strip() for name in inputs.split(",")]
     with progress_bars() as progress:
-        sensor = grow_sensor(table, target, names, seed, progress)
+        sensor = grow_sensor(table, target, names, seed, progress, reading)
     typer.echo(write_sensor(sensor, out))
 
 

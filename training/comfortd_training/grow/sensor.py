@@ -15,11 +15,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
+from comfortd.logs.read_options import TrendOptions
 from comfortd.physics.namespace import Values
 from comfortd_training.cascade.growth import MOST_UNITS, Method, add_unit, linear
 from comfortd_training.cascade.network import Cascade
 from comfortd_training.export import Array, run_graph, trace
-from comfortd_training.grow.columns import numbers, open_table
+from comfortd_training.grow.columns import read_columns
 from comfortd_training.job import Progress, TrainingError
 
 GROWN, LINEAR, MLP = "Grown network", "Linear model", "scikit-learn MLP"
@@ -50,14 +51,19 @@ def rmse(errors: Array) -> float:
 
 
 def grow_sensor(
-    path: Path, target: str, inputs: Sequence[str], seed: int, progress: Progress
+    path: Path,
+    target: str,
+    inputs: Sequence[str],
+    seed: int,
+    progress: Progress,
+    reading: TrendOptions,
 ) -> Sensor:
     names = [*inputs, target]
     if twice := [name for name in names if names.count(name) > 1]:
         raise TrainingError(f"{twice[0]!r} is given twice among --target and --inputs")
     if len(inputs) > MOST_INPUTS:
         raise TrainingError(f"--inputs names {len(inputs)} columns, and the most is {MOST_INPUTS}")
-    cells = numbers(open_table(path), names, path)
+    cells = read_columns(path, names, reading)
     missing = np.isnan(cells)
     blanks = {name: int(n) for name, n in zip(names, missing.sum(axis=0), strict=True) if n}
     whole = cells[~missing.any(axis=1)]

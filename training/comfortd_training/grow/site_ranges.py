@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
+import polars as pl
 
+from comfortd.logs.trends import TrendOptions, read_trends
 from comfortd.models.manifest import CONDITIONS
 from comfortd.models.served import RADIANT_GAP
-from comfortd_training.grow.columns import numbers, open_table
 from comfortd_training.job import Job, TrainingError
 from comfortd_training.recipes.pmv import RANGE_LIMITS, domain_of
 
@@ -27,15 +28,11 @@ _MARGINS = {"tdb": 1, "tr": 1, "vr": 0.02, "rh": 5, "met": 0.05, "clo": 0.05, RA
 _GLITCHES = 0.001  # the share of readings ignored at each end
 
 
-def ranges_of_log(path: Path, columns: Mapping[str, str]) -> Ranges:
-    """The ranges of the inputs that a log holds; `columns` names those under other headers."""
-    table = open_table(path)
-    columns = {name: name for name in CONDITIONS if name in table.columns} | dict(columns)
-    if unknown := columns.keys() - set(CONDITIONS):
-        raise TrainingError(f"--column {min(unknown)}: the inputs are {', '.join(CONDITIONS)}")
-    if "tdb" not in columns:
-        raise TrainingError(f"name the air temperature in {path} with --column tdb=HEADER")
-    readings = dict(zip(columns, numbers(table, list(columns.values()), path).T, strict=True))
+def ranges_of_log(path: Path, reading: TrendOptions) -> tuple[Ranges, list[str]]:
+    """The ranges of the inputs that a log holds, over all of its zones, and how it was read."""
+    trends = read_trends([path], reading, roles=CONDITIONS, timed=False)
+    log = pl.concat(trends.zones.values(), how="diagonal")
+    readings = {name: log[name].to_numpy() for name in CONDITIONS if name in log.columns}
     if "tr" in readings:
         readings[RADIANT_GAP] = readings["tr"] - readings["tdb"]
     ranges = {}
@@ -48,12 +45,12 @@ def ranges_of_log(path: Path, columns: Mapping[str, str]) -> Ranges:
         least, most = RANGE_LIMITS.get(name, (-np.inf, np.inf))
         if low < least or high > most:
             raise TrainingError(
-                f"column {columns[name]!r} of {path} runs from {low:g} to {high:g}, and {name} "
+                f"{name} in {path} runs from {low:g} to {high:g}, and "
                 f"must be within {least:g} to {most:g} (SI units, temperatures in °C)"
             )
         low, high = max(low - _MARGINS[name], least), min(high + _MARGINS[name], most)
         ranges[name] = (round(float(low), 2), round(float(high), 2))
-    return ranges
+    return ranges, trends.taken
 
 
 def site_domain(ranges: Ranges) -> dict[str, list[float]]:

@@ -46,7 +46,9 @@ def fit_logarithm(t: Array, pressure: Array, degree: int) -> tuple[Polynomial, i
 def train(job: Job, progress: Progress) -> StoredModel:
     if job.table is None:
         return _fit_equations()
-    return _fit_table(read_saturation_table(job.table, job.temperature_unit, job.pressure_unit))
+    return _fit_table(
+        read_saturation_table(job.table, job.temperature_unit, job.pressure_unit, job.reading)
+    )
 
 
 def survey(model: StoredModel) -> Survey:

@@ -1,0 +1,92 @@
+"""Where a table starts among the first rows of a file, and what its columns are called."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate, takewhile, zip_longest
+
+DATE = re.compile(r"\d[-/.]\d+[-/.]\d|\d:\d\d|\d[- ][^\W\d]{3,9}[- ]\d\d")
+_NUMBER = re.compile(r"['$€£]?[-+−]?[.,]?\d[\d.,' ]*(e[-+]?\d+)?\s*(deg ?\w|[^\d\s]{0,4})", re.I)
+_UNIT = re.compile(r"[\[(].*[\])]|.*[°º%/\ufffd].*|deg.*|[CFKVAWsm-]|[hkM]?Pa|m?bar|ppm|units?")
+_STARTS_AS_DATE = re.compile(r"([^\W\d]{3,9}[., ]+){0,2}\d")
+
+
+@dataclass(frozen=True)
+class Header:
+    """`titles` are the rows above the names, and `end` is the index of the first row of data."""
+
+    names: list[str]
+    titles: list[list[str]]
+    end: int
+
+
+def find_header(rows: Sequence[list[str]]) -> Header | None:
+    """The first row of words that has the table's usual kind of row below it."""
+    values = {
+        i: _value_columns(row)
+        for i, row in enumerate(rows)
+        if sum(map(bool, row)) > 1 or (len(row) > 1 and _is_sparse_row(row))
+    }
+    data = [columns for columns in values.values() if columns]
+    counts = Counter(column for columns in data for column in columns)
+    usual = {column for column, count in counts.items() if 2 * count > len(data)}
+    order = list(values)
+
+    def fit(place: int) -> int:
+        run = list(takewhile(bool, (values[i] for i in order[place + 1 : place + 50])))
+        return bool(run) + any(usual <= columns for columns in run)
+
+    wordy = [place for place, i in enumerate(order) if not values[i]]
+    # Columns may be named by numbers, such as those of rooms.
+    numbered = [
+        place
+        for place, i in enumerate(order[:20])
+        if any(cell[:1].isalpha() for column, cell in enumerate(rows[i]) if column in usual)
+        and not any(DATE.search(cell) for cell in rows[i])
+    ]
+    places = [place for place in wordy if fit(place)] or numbered or ([] if data else wordy)
+    if not places:
+        return None
+    place = max(places, key=fit)
+    last = order[place]
+    above = [i for i in order[max(place - 2, 0) : place] if not values[i] and i >= last - 2]
+    names, first = rows[last], last
+    if above and _are_units(names, rows[above[-1]]):
+        first = above.pop()
+        pairs = zip_longest(rows[first], names, fillvalue="")
+        names = [f"{name} [{unit.strip('[]()')}]" if unit else name for name, unit in pairs]
+    if above and above[-1] == first - 1:
+        names = _under_groups(names, rows[above[-1]])
+    while not names[-1]:
+        names = names[:-1]
+    return Header(names, list(rows[:first]), last + 1)
+
+
+def _value_columns(row: list[str]) -> set[int]:
+    return {
+        column
+        for column, cell in enumerate(row)
+        if _NUMBER.fullmatch(cell) or (_STARTS_AS_DATE.match(cell) and DATE.search(cell))
+    }
+
+
+def _is_sparse_row(row: list[str]) -> bool:
+    """Whether a row with one cell is data or units, and so not a title."""
+    return bool(_value_columns(row)) or any(len(c) < 8 and _UNIT.fullmatch(c) for c in row)
+
+
+def _are_units(row: list[str], above: list[str]) -> bool:
+    cells = [cell for cell in row if cell]
+    units = sum(len(cell) < 8 and bool(_UNIT.fullmatch(cell)) for cell in cells)
+    return 2 * units >= len(cells) and sum(map(bool, above)) >= len(cells)
+
+
+def _under_groups(names: list[str], groups: list[str]) -> list[str]:
+    """Names that repeat or are blank, told apart by the merged cells above them."""
+    pairs = list(zip_longest(names, groups, fillvalue=""))
+    spread = accumulate((group for _, group in pairs), lambda left, group: group or left)
+    return [
+        f"{over} {name}".strip() if name and names.count(name) > 1 else name or group
+        for (name, group), over in zip(pairs, spread, strict=True)
+    ]

@@ -1,0 +1,75 @@
+"""Numbers as people write them: either decimal sign, grouped digits, a unit behind."""
+
+import polars as pl
+
+from comfortd.logs.read_options import TableError
+
+_NUMBER = (
+    r"^'?(?<digits>[-+]?(?:\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?|[.,]?\d[\d.,]*)(?:[eE][-+]?\d+)?)"
+    r"\s*(?<unit>[^\d\s{.,:/+-][^\d{]*?)?\s*(?:\{(?:ok|alarm|overridden|unackedAlarm|,)*\}.*)?$"
+)
+_EITHER = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"  # 1.234 is a thousand times more in half of the world
+_SIGN_IS = {
+    ".": r"^[-+]?(?:\d*\.\d*(?:[eE].*)?|\d{1,3}(?:,\d{3})+\.\d+|\d{1,3}(?:,\d{3}){2,})$",
+    ",": r"^[-+]?(?:\d*,\d*(?:[eE].*)?|\d{1,3}(?:\.\d{3})+,\d+|\d{1,3}(?:\.\d{3}){2,})$",
+}
+
+
+def each_distinct(cells: pl.Series, parsed: pl.DataFrame) -> pl.DataFrame:
+    """Spread what was parsed once for each distinct `cell` over all of the cells."""
+    spread = cells.to_frame("cell").join(parsed, on="cell", how="left", maintain_order="left")
+    return spread.drop("cell")
+
+
+def decimal_sign(cells: pl.Series) -> str | None:
+    """The decimal sign, if these cells show one and only one."""
+    return _shown_sign(_split(cells)["digits"])
+
+
+def read_numbers(cells: pl.Series, stated: str | None, likely: str | None) -> pl.DataFrame:
+    """Each cell's `value` and `unit`, null where it has no finite number.
+
+    A cell like 1.234 follows the stated decimal sign, else its column's, else the likely one.
+    """
+    plain = cells.cast(pl.Float64, strict=False)
+    if (stated or likely) == "." and plain.null_count() == cells.null_count():
+        numbers = pl.DataFrame({"value": plain}).with_columns(unit=pl.lit(None, pl.String))
+    else:
+        numbers = each_distinct(cells, _parse(cells, stated, likely))
+    return numbers.with_columns(pl.when(pl.col("value").is_finite()).then("value"))
+
+
+def _parse(cells: pl.Series, stated: str | None, likely: str | None) -> pl.DataFrame:
+    parts = _split(cells)
+    digits = pl.col("digits")
+    sign = stated or _shown_sign(parts["digits"]) or likely
+    unclear = parts.filter(digits.str.contains(_EITHER))["digits"]
+    if sign is None and len(unclear):
+        raise TableError(
+            f"{unclear.sort()[0]} in column {cells.name!r} may have a decimal sign or a thousands "
+            "separator: give --decimal . or --decimal ,"
+        )
+    comma = digits.str.replace_all(".", "", literal=True).str.replace(",", ".", literal=True)
+    point = digits.str.replace_all(",", "", literal=True)
+    value = (
+        pl.when(digits.str.contains(_EITHER))
+        .then(comma if sign == "," else point)
+        .when(digits.str.contains(_SIGN_IS[","]))
+        .then(comma)
+        .when(digits.str.contains(_SIGN_IS["."]))
+        .then(point)
+        .otherwise(digits)
+    )
+    return parts.select("cell", value.cast(pl.Float64, strict=False).alias("value"), "unit")
+
+
+def _split(cells: pl.Series) -> pl.DataFrame:
+    text = pl.col("cell").str.normalize("NFKC").str.replace("^[−–]", "-")
+    parts = cells.unique().to_frame("cell").with_columns(parts=text.str.extract_groups(_NUMBER))
+    return parts.unnest("parts").with_columns(pl.col("digits").str.replace_all("[ '’]", ""))
+
+
+def _shown_sign(digits: pl.Series) -> str | None:
+    clear = digits.filter(~digits.str.contains(_EITHER))
+    signs = [sign for sign, shape in _SIGN_IS.items() if clear.str.contains(shape).any()]
+    return signs[0] if len(signs) == 1 else None

@@ -1,0 +1,163 @@
+"""Time stamps as text, read into a wall clock and its offset from UTC."""
+
+import polars as pl
+
+from comfortd.logs.numerals import each_distinct
+from comfortd.logs.read_options import TableError, TrendOptions
+
+_DAY_AND_HOUR = (
+    r"^'?(?:[^\W\d]+\.?,? +)??(?<a>\d{1,4}|[^\W\d]{3,})(?:st|nd|rd|th)?(?<sign>[-/. 年])[ ]*"
+    r"(?<b>\d{1,2}|[^\W\d]{3,})(?:st|nd|rd|th)?[-/., 月]+(?<c>\d{1,4})[.日]?"
+    r"(?:(?:[t ,_-]+| at )(?<hour>\d{1,2}))?$"
+)
+_REST = (
+    r"^(?<minute>[0-5]\d)(?::(?<second>[0-5]\d(?:[.,]\d+)?))?\s*(?:(?<half>[ap])\.?m\.?)?\s*"
+    r"(?<zone>[a-z]{1,5})?\s*(?:(?<east>[-+])(?<hours>\d\d?):?(?<minutes>\d\d)?)?(?: [a-z]+)?$"
+)
+_MONTH_NAMES = (
+    "jan ene|feb fév|mar mär mrz|apr avr abr|may mai|jun|jul|aug aoû ago|sep|oct okt|nov|"
+    "dec dez déc dic"
+)
+_MONTHS = {
+    name: number
+    for number, names in enumerate(_MONTH_NAMES.split("|"), start=1)
+    for name in names.split()
+}
+_HOURS_EAST = {
+    **{"z": 0, "utc": 0, "gmt": 0, "wet": 0, "west": 1, "bst": 1, "cet": 1, "cest": 2, "mez": 1},
+    **{"mesz": 2, "eet": 2, "eest": 3, "est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7},
+    **{"mdt": -6, "pst": -8, "pdt": -7, "akst": -9, "akdt": -8, "hst": -10, "sgt": 8, "hkt": 8},
+    **{"jst": 9, "awst": 8, "aest": 10, "aedt": 11, "nzst": 12, "nzdt": 13},
+}
+_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+_SECOND = 1_000_000  # µs
+_SPREADSHEET_DAY_OF_1970 = 25569
+
+
+def read_stamps(cells: pl.Series, options: TrendOptions) -> tuple[pl.DataFrame, str]:
+    """Each cell's `local` clock and `offset` (µs east of UTC, or null), and how dates were read.
+
+    A stamp is cut at its first colon. Either half has few distinct values, so any spelling costs
+    little, and one file may hold several.
+    """
+    if (counted := _read_counts(cells)) is not None:
+        return counted
+    heads, rests = cells.str.splitn(":", 2).struct.unnest()
+    days, order = _read_days(heads, options.date_order)
+    parts = each_distinct(heads, days).hstack(
+        each_distinct(rests.fill_null("00"), _read_rests(rests.fill_null("00"), options))
+    )
+    hour, half = pl.col("hour"), pl.col("afternoon")
+    hour = pl.when(half.is_null() | (hour > 12)).then(hour).otherwise(hour % 12 + 12 * half)
+    local = pl.col("day") + hour * 3600 * _SECOND + pl.col("within")
+    return parts.select(local.cast(pl.Datetime("us")).alias("local"), "offset"), order
+
+
+def _read_counts(cells: pl.Series) -> tuple[pl.DataFrame, str] | None:
+    def counts(text: pl.Series) -> pl.Series:
+        return text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+
+    sample = counts(cells.drop_nulls().head(50))
+    if 2 * sample.null_count() >= len(sample):
+        return None
+    middle, count = sample.drop_nulls().sort()[sample.count() // 2], pl.col("count")
+    if 30_000 < middle < 80_000:
+        seconds, offset = ((count - _SPREADSHEET_DAY_OF_1970) * 86400).round(), None
+    elif 5e8 < middle < 4e9 or 5e11 < middle < 4e12:
+        seconds, offset = count / (1 if middle < 4e9 else 1000), 0
+    else:
+        return None
+    local = pl.when(seconds.is_between(0, 5e9)).then((seconds * 1000).round() * 1000)
+    stamps = pl.DataFrame({"count": counts(cells)}).select(
+        local=local.cast(pl.Int64, strict=False).cast(pl.Datetime("us")),
+        offset=pl.lit(offset, pl.Int64),
+    )
+    return stamps, "a spreadsheet's day numbers" if offset is None else "Unix time"
+
+
+def _groups(cells: pl.Series, pattern: str) -> pl.DataFrame:
+    text = pl.col("cell").str.normalize("NFKC").str.to_lowercase()
+    distinct = cells.unique().to_frame("cell")
+    return distinct.with_columns(groups=text.str.extract_groups(pattern)).unnest("groups")
+
+
+def _whole(name: str) -> pl.Expr:
+    return pl.col(name).cast(pl.Int64, strict=False)
+
+
+def _date(order: str) -> pl.Expr:
+    """The date in this order, unless a four-digit year or a month's name shows another."""
+
+    def build(order: str) -> pl.Expr:
+        year, month, day = ("abc"[order.index(part)] for part in "ymd")
+        full_year = _whole(year) + pl.when(_whole(year) < 100).then(2000).otherwise(0)
+        named = pl.col(month).str.head(3).replace_strict(_MONTHS, default=None)
+        text = pl.format("{}-{}-{}", full_year, pl.coalesce(_whole(month), named), _whole(day))
+        return text.str.to_date("%Y-%m-%d", strict=False)
+
+    return (
+        pl.when(_whole("a").is_null())
+        .then(build("mdy"))
+        .when(_whole("a") > 99)
+        .then(build("ymd"))
+        .when(_whole("b").is_null())
+        .then(build("ymd" if order == "ymd" else "dmy"))
+        .otherwise(build(order))
+    )
+
+
+def _read_days(heads: pl.Series, stated: str | None) -> tuple[pl.DataFrame, str]:
+    parts = _groups(heads, _DAY_AND_HOUR).drop_nulls("a")
+    open_ended = parts.filter(_whole("a") < 100, _whole("b").is_not_null()).sort("cell")
+    if open_ended.is_empty():
+        order, how = stated or "dmy", "dates as written"
+    else:
+        order = stated or _date_order(open_ended)
+        how = f"dates with the {_ORDERS[order]}"
+    hour = _whole("hour").fill_null(0)
+    day = _date(order).cast(pl.Datetime("us")).cast(pl.Int64)
+    days = parts.select("cell", day=day, hour=pl.when(hour <= 24).then(hour))
+    if stated and (wrong := days.filter(pl.col("day").is_null())).height * 10 > days.height:
+        raise TableError(f"{wrong['cell'].sort()[0]!r} is no date with --date-order {stated}")
+    return days, how
+
+
+def _date_order(parts: pl.DataFrame) -> str:
+    first = parts.row(0, named=True)
+    orders = ["dmy"] if first["sign"] == "." else ["dmy", "mdy"]
+    if first["sign"] == "-" and len(first["c"]) <= 2:
+        orders.append("ymd")
+    if first["sign"] == "." and parts.select((_whole("b") > 12).mean()).item() > 0.1:
+        orders.append("mdy")
+    dates = {order: parts.select(_date(order)).to_series() for order in orders}
+    fewest = min(days.null_count() for days in dates.values())
+    dates = {order: days for order, days in dates.items() if days.null_count() == fewest}
+    best = next(iter(dates))
+    if fewest * 10 <= parts.height and all(days.equals(dates[best]) for days in dates.values()):
+        return best
+    # Days that follow one another in one order are a month apart in the other.
+    steps = {o: days.unique().sort().diff().dt.total_days().max() for o, days in dates.items()}
+    daily = [order for order, step in steps.items() if step == 1]
+    if len(daily) == 1 and not fewest:
+        return daily[0]
+    raise TableError(
+        f"dates like {first['sign'].join(first[part] for part in 'abc')} do not show which part "
+        f"is the day: give --date-order {' or '.join(orders)}"
+    )
+
+
+def _read_rests(rests: pl.Series, options: TrendOptions) -> pl.DataFrame:
+    # CST is also China's time, so a stated time zone knows better.
+    known = {z: east for z, east in _HOURS_EAST.items() if not (options.timezone and z == "cst")}
+    second = pl.col("second").str.replace(",", ".").cast(pl.Float64).fill_null(0)
+    minutes = _whole("hours") * 60 + _whole("minutes").fill_null(0)
+    minutes_east = pl.coalesce(
+        pl.when(pl.col("east") == "-").then(-minutes).otherwise(minutes),
+        pl.col("zone").replace_strict(known, default=None, return_dtype=pl.Int64) * 60,
+    )
+    return _groups(rests, _REST).select(
+        "cell",
+        within=((_whole("minute") * 60 + second) * _SECOND).round().cast(pl.Int64),
+        afternoon=(pl.col("half") == "p").cast(pl.Int64),
+        offset=minutes_east * 60 * _SECOND,
+    )
