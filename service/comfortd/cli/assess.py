@@ -78,7 +78,7 @@ def assess(
     from comfortd.logs import assess as assessing
     from comfortd.logs.report import figures, rows, text
     from comfortd.logs.schedule import Schedule
-    from comfortd.logs.trends import TrendOptions, read_trends
+    from comfortd.logs.trends import ROLES, TrendOptions, read_trends
 
     given = {name: value for name, value in fields.items() if value is not None}
     units = take_units(given)
@@ -93,17 +93,21 @@ def assess(
     )
     options = TrendOptions(
         columns=dict(map(_role_and_name, column or ())),
-        temperature_unit=temperature_unit,
-        date_order=date_order,
+        temperature_unit=temperature_unit and temperature_unit.upper(),
+        date_order=date_order and date_order.lower(),
         decimal=decimal,
         timezone=timezone,
         sheet=sheet,
         encoding=encoding,
     )
+    # A column that an option replaces is not read, so it cannot be ambiguous or be called taken.
+    replaced = {*given, *(["dew_point"] * ("rh" in given)), *(["occupied"] * bool(schedule))}
+    roles = [role for role in ROLES if role not in replaced or role in options.columns]
     _check_outputs({"--csv": csv, "--report": report}, files)
 
     with _progress_bar() as progress, ExitStack() as outputs:
-        assessment = assessing.assess(read_trends(files, options, progress), settings, progress)
+        trends = read_trends(files, options, progress, roles=roles)
+        assessment = assessing.assess(trends, settings, progress)
         found = figures.figures(assessment)
         if csv:
             progress("Writing rows", 0, 0)

@@ -1,7 +1,8 @@
 """Judges each row of a zone's log, with the calculations that the service itself would use."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,6 +30,7 @@ HEATING, COOLING = -1, 1
 _HEATING_WEATHER, _COOLING_WEATHER = 10.0, 20.0  # °C, a day's mean outdoors
 _HELD = 0.5  # K from its setpoint, within which a room is taken to be held there
 _CHUNK = 32768  # rows at once, which bounds the working memory
+_THREADS = 4
 
 
 class Settings:
@@ -191,11 +193,8 @@ def _zone(
     )
 
 
-def _chunks(values: Mapping[str, Values], chosen: Values) -> Iterator[tuple[Values, Any]]:
-    rows = np.flatnonzero(chosen)
-    for start in range(0, len(rows), _CHUNK):
-        part = rows[start : start + _CHUNK]
-        yield part, {name: x[part] if np.ndim(x) else x for name, x in values.items()}
+def _picked(values: Mapping[str, Values], rows: Values) -> dict[str, Values]:
+    return {name: x[rows] if np.ndim(x) else x for name, x in values.items()}
 
 
 def _judge(
@@ -208,20 +207,27 @@ def _judge(
     columns = {name: np.zeros(len(good)) for name in ("pmv", "ppd", "outside_band", *SETPOINTS)}
     columns["applicable"] = np.zeros(len(good), dtype=bool)
     columns["verdict"] = np.zeros(len(good), dtype=np.int8)
-    for in_use in (True, False):
-        for rows, given in _chunks(values, good & (occupied == in_use)):
-            vote = settings.pmv(given)
-            for name in ("pmv", "ppd", "applicable"):
-                columns[name][rows] = getattr(vote, name)
-            command = settings.recommended({**given, "occupied": in_use})
-            for name in SETPOINTS:
-                columns[name][rows] = getattr(command, name)
-            verdict = np.sign(vote.pmv) * (abs(vote.pmv) >= settings.comfort_limit)
-            columns["verdict"][rows] = verdict
-            for outside, uncomfortable in _chunks(given, verdict != 0):
-                tdb, (low, high) = uncomfortable["tdb"], settings.comfort_edges(uncomfortable)
-                columns["outside_band"][rows[outside]] = tdb - np.clip(tdb, low, high)
-            advance(len(rows))
+
+    def fill(rows: Values) -> int:
+        given = _picked(values, rows)
+        vote = settings.pmv(given)
+        command = settings.recommended({**given, "occupied": bool(occupied[rows[0]])})
+        for result, names in (vote, ("pmv", "ppd", "applicable")), (command, SETPOINTS):
+            for name in names:
+                columns[name][rows] = getattr(result, name)
+        outside = abs(vote.pmv) >= settings.comfort_limit
+        columns["verdict"][rows] = np.sign(vote.pmv) * outside
+        if outside.any():
+            tdb, edges = given["tdb"][outside], settings.comfort_edges(_picked(given, outside))
+            columns["outside_band"][rows[outside]] = tdb - np.clip(tdb, *edges)
+        return len(rows)
+
+    # Apart, because `Inputs` reads an array of flags one at a time.
+    groups = np.flatnonzero(good & occupied), np.flatnonzero(good & ~occupied)
+    chunks = [rows[at : at + _CHUNK] for rows in groups for at in range(0, len(rows), _CHUNK)]
+    with ThreadPoolExecutor(min(pl.thread_pool_size(), _THREADS)) as pool:
+        for count in pool.map(fill, chunks):
+            advance(count)
     return columns
 
 

@@ -82,12 +82,12 @@ def _over_time(zone: Zone, settings: Settings) -> str:
     width = max(zone.interval, np.ptp(clock) / _POINTS, 1.0)
     if width > 6 * HOUR:
         width = DAY * np.ceil(width / DAY)  # or the daily cycle would alias
-    bins = np.rint((clock - clock.min()) / width).astype(int)
+    bins = ((clock - clock.min() + zone.interval / 2) / width).astype(int)
     # Bins that a row lasts through are left out; those in a gap stay, to break the lines.
     before_gap = np.diff(clock) > HOUR * rows["hours"].to_numpy()[:-1] + 1
     shown = np.union1d(bins, np.minimum(bins[:-1][before_gap] + 1, bins.max()))
     count, occupied = bins.max() + 1, rows["occupied"].to_numpy()
-    days = (clock.min() + width * shown) / DAY
+    days = (clock.min() + width * (shown + 0.5) - zone.interval / 2) / DAY
 
     def mean(name: str, weights: Values = occupied) -> Values:
         return unit.from_si(_binned(bins, count, rows[name].to_numpy(), weights))[shown]
@@ -195,6 +195,7 @@ def _psychrometric(zone: Zone, settings: Settings) -> str:
         moisture = _humidity_ratio(outline, np.append(humidities, humidities[::-1]), pressure)
         label = "Comfort zone" + (f", {usual['clo']:.2f} clo" if "clo" in usual else "")
         axes.fill(unit.from_si(outline), moisture, color=colour, alpha=0.3, label=label)
+        axes.fill(unit.from_si(outline), moisture, fill=False, ec=colour, lw=1.5, zorder=4)
 
     box = (unit.from_si(left), unit.from_si(right), 0.0, top)
     counts, *_ = np.histogram2d(ratio, unit.from_si(tdb), (60, 90), (box[2:], box[:2]))
