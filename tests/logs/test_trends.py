@@ -221,3 +221,20 @@ def test_a_workbook_with_real_dates_and_percentages(tmp_path):
         read_trends([path], TrendOptions())
     frame = only(read_trends([path], TrendOptions(sheet="July")))
     assert frame.row(0)[1:] == (EIGHT, 21.125, 48)
+
+
+def test_a_loggers_header_gives_the_offset_and_the_units(read):
+    trends = read(
+        '"Plot Title: 7"\n"#","Date Time, GMT-04:00","Temp, °F (LGR S/N: 12)","RH, % (S/N: 12)"\n'
+        "1,07/14/26 08:00:00 AM,68.000,45.125\n"
+    )
+    assert trends.zones["zone"].row(0) == (EIGHT.replace(hour=12, tzinfo=UTC), EIGHT, 20, 45.125)
+
+
+def test_what_a_controller_logs_after_a_power_cut_is_no_reading(read):
+    trends = read(
+        "time,living_room_temp,living_room_rh,lux\n@08:00,21,40,1\n@08:10,0,0,1\n"
+        "1970-01-01 00:00,21,40,1\n@08:30,22,41,1\n"
+    )
+    assert values(trends) == {"living_room": {"tdb": [21, None, 22], "rh": [40, None, 41]}}
+    assert "Not used: 'lux'." in trends.taken

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 
 _WORD = re.compile(r"CO2|co2|[A-Z]+(?![^\W\dA-Z_])|[^\W\d_][^\W\dA-Z_]*|\d+")
 _BRACKETS = re.compile(r"\s*[\[(]([^\])]*)[\])]")
+# A twin column's number, a logger's serial number, or a simulation's time step.
+_ASIDE = re.compile(r"\s*\((?:column \d+|[^)]*S/N[^)]*|Hourly|TimeStep)\)")
+_GLUED = re.compile(r"(?i)(?<![a-z])(room|rm|zone|zn|space|air|eff)(?=temp|hum|rh\b|clg|htg)")
 _UNIT_AT_END = re.compile(
     r"(?i)(?:[°º\ufffd]\s*[CFK]|[ _]deg(?:rees)?[ _]?[CFK]|[ _](?:celsius|fahrenheit|kelvin|fpm|pct"
     r"|percent)|%(?<!^%)\s*(?:rh)?|[ _]m/s)$"
@@ -46,6 +49,7 @@ _OTHER = (
     "|chwr|hws|hwr|chilled|boiler|vorlauf|zuluft|abluft|wet|globe|operative|surface|ratio|absolute"
     "|co2|flow|airflow|cfm|pressure|fan|valve|damper|battery|cpu|wind|energy|power|min|max|minimum"
     "|maximum|std|delta|offset|error|alarm|unocc|unoccupied|units?|colou?r"
+    "|heat index|feels|apparent|humidex|fridge|freezer"
 )
 _FILLER = (
     f"{_TEMPERATURE}|air|indoors?|inside|in|relative|rel|sensor|binary|value|present|mean|avg"
@@ -109,7 +113,9 @@ def zone_in(name: str, said: str = _FILLER) -> str:
     if not left:
         return ""
     start = left[0] - (left[0] > 0 and has(_PLACE, text[left[0] - 1]))
-    zone = name[found[start].start() : found[left[-1]].end()]
+    # "Room" belongs to "living room", and not to "RM214 ROOM".
+    last = left[-1] + (text[left[-1]].isalpha() and text[left[-1] + 1 :][:1] == ["room"])
+    zone = name[found[start].start() : found[last].end()]
     for i in sorted(spent, reverse=True):
         if left[0] < i < left[-1] and not has(_PLACE, text[i]):
             cut, end = (found[j].start() - found[start].start() for j in (i, i + 1))
@@ -118,7 +124,7 @@ def zone_in(name: str, said: str = _FILLER) -> str:
 
 
 def _without_unit(name: str) -> tuple[str, str | None]:
-    name = re.sub(r" \(column \d+\)$", "", name)
+    name = _GLUED.sub(r"\1 ", _ASIDE.sub("", name))
     for bracket in _BRACKETS.finditer(name):
         if (unit := unit_of(bracket[1])) or bracket[1] in ("", "-"):
             return name.replace(bracket[0], ""), unit

@@ -31,6 +31,7 @@ _KINDS = {
 }
 # Where the median of a room's temperatures lies in each unit. 40 could be °C or °F.
 _USUAL = {"°C": (-5, 38), "°F": (48, 110), "K": (265, 320)}
+_HEATED = 15.0  # °C, the median of a room that is never at 0 °C
 _PRESENCE = {
     **dict.fromkeys(["true", "on", "yes", "y", "occupied", "occ", "active", "present"], 1.0),
     **dict.fromkeys(["detected", "home", "bypass", "wahr", "ja"], 1.0),
@@ -70,15 +71,20 @@ def read_values(point: Point, stated: str | None, room_unit: str | None) -> Read
     return Readings(rows, unit, guessed, rows["value"].null_count() - cells.null_count())
 
 
-def _presence(cells: pl.Series, numbers: pl.Series) -> pl.Series:
+def _presence(cells: pl.Series, count: pl.Series) -> pl.Series:
+    if count.null_count() > cells.null_count():
+        count = count.fill_null(_presence_in_words(cells))
+    return pl.select(pl.when(count >= 0).then(count > 0)).to_series()
+
+
+def _presence_in_words(cells: pl.Series) -> pl.Series:
     word = pl.col("cell").str.to_lowercase().str.replace(r"\s*\{ok\}.*", "")
     known = (
         cells.unique()
         .to_frame("cell")
         .with_columns(word=word.replace_strict(_PRESENCE, default=None))
     )
-    count = numbers.fill_null(each_distinct(cells, known)["word"])
-    return pl.select(pl.when(count >= 0).then(count > 0)).to_series()
+    return each_distinct(cells, known)["word"]
 
 
 def _in_si(
@@ -110,7 +116,8 @@ def _in_si(
         value = (
             pl.when(pl.col("unit").is_in(texts)).then(converted(forced or name)).otherwise(value)
         )
-    values = numbers.select(pl.when(value.is_between(low, high)).then(value)).to_series()
+    sound = pl.when(_VALUE.is_between(low, high) & ~_dropped_out(point.role)).then(_VALUE)
+    values = numbers.select(value=value).select(sound).to_series()
     if values.is_null().all() and point.role in ("tdb", "rh") and not guessed and not in_cells:
         remedy = "--temperature-unit" if units is _DEGREES else f"--column {point.role}=NAME"
         raise TableError(
@@ -119,6 +126,13 @@ def _in_si(
         )
     shown = unit if forced or not in_cells else " and ".join(in_cells)
     return values, shown, guessed and (units is _DEGREES or unit == _FRACTION)
+
+
+def _dropped_out(role: str | None) -> pl.Expr:
+    """Exactly 0 is what a sensor without power reports. Only a cold room is really at 0 °C."""
+    if role == "tdb":
+        return (_VALUE == 0) & (_VALUE.filter(_VALUE != 0).median() > _HEATED).fill_null(True)
+    return _VALUE == 0 if role == "rh" else pl.lit(False)
 
 
 def _guess_unit(point: Point, values: pl.Series, room_unit: str | None) -> str:

@@ -75,6 +75,8 @@ def _choose(points: list[Point], role: str, pattern: str) -> None:
 
 def group_zones(points: list[Point], notes: Notes) -> dict[str, dict[str, list[Point]]]:
     """For each zone with an air temperature, each role's point, in one piece for each file."""
+    if unused := [point for point in points if not point.role]:
+        notes.taken.append(f"Not used: {listed(unused)}.")
     points = [point for point in points if point.role]
     _part_files(points, notes)
 

@@ -1,5 +1,7 @@
 """Time stamps as text, read into a wall clock and its offset from UTC."""
 
+import re
+
 import polars as pl
 
 from comfortd.logs.numerals import each_distinct
@@ -44,13 +46,15 @@ def read_stamps(cells: pl.Series, options: TrendOptions) -> tuple[pl.DataFrame, 
         return counted
     heads, rests = cells.str.splitn(":", 2).struct.unnest()
     days, order = _read_days(heads, options.date_order)
-    parts = each_distinct(heads, days).hstack(
-        each_distinct(rests.fill_null("00"), _read_rests(rests.fill_null("00"), options))
-    )
+    rests = rests.fill_null("00")
+    parts = each_distinct(heads, days).hstack(each_distinct(rests, _read_rests(rests, options)))
     hour, half = pl.col("hour"), pl.col("afternoon")
     hour = pl.when(half.is_null() | (hour > 12)).then(hour).otherwise(hour % 12 + 12 * half)
     local = pl.col("day") + hour * 3600 * _SECOND + pl.col("within")
-    return parts.select(local.cast(pl.Datetime("us")).alias("local"), "offset"), order
+    offset = pl.col("offset")
+    if named := re.search(r"(?i)(?<![a-z])(?:utc|gmt)(?:[-+][\d:]+|(?![a-z]))", cells.name):
+        offset = offset.fill_null(_read_rests(pl.Series([f"00 {named[0]}"]), options)["offset"])
+    return parts.select(local.cast(pl.Datetime("us")).alias("local"), offset), order
 
 
 def _read_counts(cells: pl.Series) -> tuple[pl.DataFrame, str] | None:
@@ -119,7 +123,8 @@ def _read_days(heads: pl.Series, stated: str | None) -> tuple[pl.DataFrame, str]
     days = parts.select("cell", day=day, hour=pl.when(hour <= 24).then(hour))
     if stated and (wrong := days.filter(pl.col("day").is_null())).height * 10 > days.height:
         raise TableError(f"{wrong['cell'].sort()[0]!r} is no date with --date-order {stated}")
-    return days, how
+    # A controller that has lost its clock starts again in 1970.
+    return days.filter(pl.col("day") >= 365 * 86400 * _SECOND), how
 
 
 def _date_order(parts: pl.DataFrame) -> str:

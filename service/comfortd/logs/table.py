@@ -36,7 +36,8 @@ class Table:
     likely_decimal: str | None
 
     def text(self, name: str) -> pl.Series:
-        return self.cells.select(_trimmed(pl.col(name))).to_series()
+        cells = self.cells[name]
+        return cells if _is_tidy(cells) else cells.to_frame().select(_trimmed(pl.all())).to_series()
 
     def numbers(self, cells: pl.Series) -> pl.DataFrame:
         """The `value` and `unit` of each of these cells of the table."""
@@ -182,15 +183,24 @@ def _trimmed(cells: pl.Expr) -> pl.Expr:
     return pl.when(text != "").then(text)
 
 
+def _is_tidy(cells: pl.Series) -> bool:
+    """Whether all cells are bare numbers or null, which is far quicker to see than to trim them."""
+    return all(
+        part.cast(pl.Float64, strict=False).null_count() == part.null_count()
+        for part in (cells.head(20), cells)
+    )
+
+
 def _may_have_blank_rows(body: pl.DataFrame) -> bool:
-    return bool(body.select(_trimmed(pl.first()).has_nulls()).item())
+    first = body.to_series()
+    return first.has_nulls() or bool((first < "#").any())  # padding sorts before any word or digit
 
 
 def _is_footer(row: tuple[str | None, ...]) -> bool:
     cells = [cell.strip(_PADDING) for cell in row if cell and cell.strip(_PADDING)]
     alone = len(cells) == 1 and row[0] is not None and not DATE.search(cells[0][:12])
     note = alone and re.match(r"\W*[^\W\d]+:? ", cells[0])
-    return bool(note or re.search(_FOOTER, cells[0]))
+    return bool(not cells or note or re.search(_FOOTER, cells[0]))
 
 
 def _distinct(names: list[str]) -> list[str]:
