@@ -8,9 +8,11 @@ import numpy as np
 from matplotlib.figure import Figure
 from threadpoolctl import threadpool_limits
 
+from comfortd.logs.read_options import TrendOptions
+from comfortd.logs.table import read_table
 from comfortd_training.cascade.growth import MOST_UNITS, Method, add_unit, linear
 from comfortd_training.export import Array
-from comfortd_training.grow.columns import numbers, open_table
+from comfortd_training.grow.columns import read_columns
 from comfortd_training.grow.sensor import rmse
 from comfortd_training.job import TrainingError
 from comfortd_training.reproduce import DATA
@@ -95,8 +97,8 @@ def _hold_out(
 def _read(path: Path) -> tuple[Array, Array]:
     if not path.is_file():
         raise TrainingError(f"{path} is absent. Give --data a directory where it holds {SOURCE}")
-    table = open_table(path)
-    cells = numbers(table, COLUMNS, path)
+    table = read_table(path)
+    cells = read_columns(path, COLUMNS, TrendOptions())
     if "curve" not in table.columns or table["curve"].has_nulls() or np.isnan(cells).any():
         raise TrainingError(f"{path} needs a column named curve, and no blank cell")
     if table["curve"].n_unique() < 2:
