@@ -3,6 +3,7 @@ import psychrolib
 import pytest
 from numpy.testing import assert_allclose
 
+from comfortd.logs.table import TableError
 from comfortd.models.manifest import default_directory, read_bundle
 from comfortd_training.export import run_graph
 from comfortd_training.job import Job, TrainingError
@@ -82,12 +83,12 @@ def test_units_come_from_the_header_or_an_option(tmp_path, header, units):
         ("t_c,p_pa\n1,657\n2,706", "too few sound rows over water"),
         ("t_c,p_pa\n0,611\n0,611", "too few"),
         ("0,611\n1,657\n2,706", "header"),
-        ("t_c\n1\n2", "rows of temperature and pressure"),
-        ("", "not a table"),
+        ("t_c\n1\n2", "between the columns"),
+        ("", "is empty"),
     ],
 )
 def test_a_bad_table_is_refused_with_its_cause(tmp_path, text, message):
     path = tmp_path / "table.csv"
     path.write_text(text)
-    with pytest.raises(TrainingError, match=message):
+    with pytest.raises((TrainingError, TableError), match=message):
         fit(path)
