@@ -182,6 +182,8 @@ def test_a_rate_below_one_step_still_arrives():
         ({"occupied": "off"}, (16, 32), "unoccupied"),
         ({"window_open": "1.000"}, (4, 49), "window_open"),
         ({"t_out": 24}, (21, 26.3), "warm_weather"),
+        ({"t_out": 14.5}, (22.5, 26.3), "warm_weather"),
+        ({"t_out": 24, "warm_weather": 25}, (22, 26.3), "warm_weather"),
     ],
 )
 def test_each_guard_is_named(change, edges, code):

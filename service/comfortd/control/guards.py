@@ -11,9 +11,8 @@ from comfortd.inputs.quantities import Quantity
 from comfortd.inputs.reader import Inputs
 from comfortd.physics.namespace import Values
 
-# People dress lightly from this outdoor temperature at 06:00, which puts the band's cool edge near
-# 24 °C. Heating to it would warm in the morning what is cooled an hour later.
-WARM_WEATHER = 18.0  # °C
+# People dress lightly in warm weather, which puts the band's cool edge near 24 °C. Heating to it
+# would warm in the morning what is cooled an hour later.
 WARM_WEATHER_HEATING = 21.0  # °C, ASHRAE Guideline 36's occupied heating setpoint
 WINDOW_SETBACK = (4.0, 49.0)  # °C, Guideline 36
 PREVIOUS = ("previous_heating_setpoint", "previous_setpoint", "previous_cooling_setpoint")
@@ -88,9 +87,10 @@ class Guards:
     def _save_energy(self, comfort: Band) -> Band:
         heating, setpoint, cooling = comfort
         if (t_out := self.values["t_out"]) is not None:
-            capped = (t_out >= WARM_WEATHER) & (heating > WARM_WEATHER_HEATING)
-            heating = self.xp.where(capped, WARM_WEATHER_HEATING, heating)
-            self.bound["warm_weather"] = capped
+            # The ceiling lifts gradually, so that a cooler morning does not move the edge by 3 K.
+            cooler = self.xp.maximum(self.values["warm_weather"] - t_out, 0.0)
+            self.bound["warm_weather"] = heating > WARM_WEATHER_HEATING + cooler
+            heating = self.xp.minimum(heating, WARM_WEATHER_HEATING + cooler)
         widening = self._widening()
         self.bound["demand_level"] = widening > 0.0
         return Band(heating - widening, setpoint, cooling + widening)

@@ -28,8 +28,8 @@ def _previous(description: str) -> Number:
     return Number(description, Q.TEMPERATURE, *ROOM_RANGE, nullable=True)
 
 
-def _outdoors(description: str) -> Number:
-    return Number(description, Q.TEMPERATURE, -70.0, 60.0)
+def _outdoors(description: str, default: float | None = None) -> Number:
+    return Number(description, Q.TEMPERATURE, -70.0, 60.0, default)
 
 
 def _speed(description: str, default: float | None = None) -> Number:
@@ -127,6 +127,9 @@ class Control(Conditions, total=False):
     unchanged_for: Annotated[
         ArrayLike,
         Number("Time since the setpoints last changed, for a slow max_rate.", Q.SECONDS, 0.0, 1e10),
+    ]
+    warm_weather: Annotated[
+        ArrayLike, _outdoors("The t_out from which heating stops at 21 °C.", 16.0)
     ]
     demand_level: Annotated[
         ArrayLike,
