@@ -131,7 +131,7 @@ class Simulation:
         return judged, result.pmv
 
     def score(self):
-        """Energy [MWh], judged zone-hours outside the band [%], and changes a zone and working day."""
+        """Energy [MWh], judged hours outside the band [%], and changes a zone and working day."""
         judged, pmv = self.votes()
         energy = np.sum(self.energy, axis=0) / _JOULES_PER_MWH
         hour, working, _ = np.array(self.calendar, float).T
