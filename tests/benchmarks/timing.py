@@ -6,6 +6,8 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
 
 from tests.server import running
 
@@ -25,6 +27,35 @@ def best_seconds(call, fresh_arguments, budget=1.0):
     return min(times)
 
 
+def mean_seconds(call, fresh_arguments, budget):
+    """CPU time of a call: the mean over fresh arguments, in the best of three rounds.
+
+    The quickest single call would be one whose rows happened to be easy. A call that outlasts
+    the budget is made only once.
+    """
+
+    def mean(count):
+        each = [fresh_arguments() for _ in range(count)]
+        started = time.process_time()
+        for arguments in each:
+            call(arguments)
+        return (time.process_time() - started) / count
+
+    if (first := mean(1)) > budget:
+        return first
+    return min(mean(max(1, int(budget / 3 / first))) for _ in range(3))
+
+
+@contextmanager
+def on_client_core():
+    before = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, CORES[-1:])
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, before)
+
+
 @contextmanager
 def pinned_server(*module, **options):
     """comfortd, or another Python module that serves, on one core."""
@@ -33,8 +64,14 @@ def pinned_server(*module, **options):
         yield server
 
 
-def load(server, paths, seconds=5, connections=32):
-    """Requests a second and the 99th percentile [ms] of wrk on the other core, cycling paths."""
+class Load(NamedTuple):
+    rate: float  # requests a second
+    cpu_rate: float  # requests a second of the server's CPU time
+    p99: float  # s
+
+
+def load(server, paths, seconds, connections=32):
+    """What wrk measures from the other core, cycling through the paths."""
     script = server.log.with_name("paths.lua")
     script.write_text(
         "paths = {" + ",".join(f'"{path}"' for path in paths) + "}\n"
@@ -42,20 +79,27 @@ def load(server, paths, seconds=5, connections=32):
         "n = 0\nrequest = function() n = n % #paths + 1; return paths[n] end\n"
     )
 
-    def wrk(duration):
-        command = ["taskset", "-c", CLIENT_CORE, "wrk", "-t1", f"-c{connections}", "--latency"]
-        command += [f"-d{duration}s", "--timeout", "10s", "-s", script, server.url]
-        return subprocess.run(command, capture_output=True, text=True, check=True).stdout
-
     with server.client() as client:
-        client.get(paths[0]).raise_for_status()
-    wrk(1)
-    report = wrk(seconds)
+        for path in paths[:20]:
+            client.get(path).raise_for_status()
+    command = ["taskset", "-c", CLIENT_CORE, "wrk", "-t1", f"-c{connections}", "--latency"]
+    command += [f"-d{seconds}s", "--timeout", "10s", "-s", script, server.url]
+    used = cpu_seconds(server)
+    report = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    used = cpu_seconds(server) - used
     if "Non-2xx" in report or "Socket errors" in report:
         raise RuntimeError(report)
     p99, unit = re.search(r"99%\s+([\d.]+)(\w+)", report).groups()
-    rate = float(re.search(r"Requests/sec:\s+([\d.]+)", report)[1])
-    return rate, float(p99) * {"us": 1e-3, "ms": 1, "s": 1e3}[unit]
+    return Load(
+        float(re.search(r"Requests/sec:\s+([\d.]+)", report)[1]),
+        int(re.search(r"(\d+) requests in", report)[1]) / used,
+        float(p99) * {"us": 1e-6, "ms": 1e-3, "s": 1}[unit],
+    )
+
+
+def cpu_seconds(server):
+    fields = Path(f"/proc/{server.process.pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def resident_megabytes(pid):
