@@ -12,12 +12,12 @@ from scipy.optimize import brentq
 
 from comfortd.api.units import IP
 from comfortd.inputs.errors import InputError
-from comfortd.logs.assess import Settings, assess
+from comfortd.logs.assessment.assess import Settings, assess
+from comfortd.logs.assessment.schedule import Schedule
 from comfortd.logs.report.figures import figures
 from comfortd.logs.report.page import page
 from comfortd.logs.report.rows import write_rows
 from comfortd.logs.report.text import summary
-from comfortd.logs.schedule import Schedule
 from comfortd.logs.trends import Trends
 from comfortd.models.bundle import default_bundle
 

@@ -85,4 +85,4 @@ def test_without_the_extra_it_says_how_to_install_it():
     script = "import sys; sys.modules['polars'] = None; from comfortd.cli import main; main()"
     done = subprocess.run([sys.executable, "-c", script, "assess", "x.csv"], capture_output=True)
     assert done.returncode == 1
-    assert b"pip install 'comfortd[logs]'" in done.stderr
+    assert b"pip install '.[logs]'" in done.stderr

@@ -104,10 +104,11 @@ def test_bad_options_name_their_fault(train, tmp_path, arguments, message):
     assert message in said
 
 
-def test_a_missing_extra_says_how_to_install_it(tmp_path):
+@pytest.mark.parametrize("name", ["all", "grow", "reproduce"])
+def test_a_missing_extra_says_how_to_install_it(tmp_path, name):
     code = "import sys; sys.modules['ndonnx'] = None; import comfortd_training.cli as c; c.main()"
-    command = [sys.executable, "-c", code, "all"]
+    command = [sys.executable, "-c", code, name]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert result.returncode == 1
-    assert "comfortd[train]" in result.stderr
+    assert "pip install '.[train]'" in result.stderr
     assert "Traceback" not in result.stderr

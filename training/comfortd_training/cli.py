@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from comfortd.extras import MissingExtraError, require_extra
 from comfortd.logs.read_options import TableError, TrendOptions
 from comfortd_training.grow.command import grow
 from comfortd_training.job import Architecture, Job, TrainingError
@@ -71,8 +72,6 @@ def train_all(
     encoding: Encoding = None,
 ) -> None:
     """Train every model from nothing."""
-    from comfortd_training.recipes import RECIPES
-
     reading = TrendOptions(decimal=decimal, sheet=sheet, encoding=encoding)
     job = Job(
         seed,
@@ -84,7 +83,7 @@ def train_all(
         pressure_unit,
         reading,
     )
-    _train(list(RECIPES), job, out)
+    _train(None, job, out)
 
 
 @app.command()
@@ -134,7 +133,8 @@ app.command()(grow)
 @app.command()
 def reproduce(
     names: Annotated[
-        list[str] | None, typer.Argument(metavar="[NAME]...", help="Experiments; all if none.")
+        list[str] | None,
+        typer.Argument(metavar="[NAME]...", help=f"Of {', '.join(EXPERIMENTS)}; all if none."),
     ] = None,
     out: Out = Path("reproduction"),
     seed: Seed = 0,
@@ -145,7 +145,7 @@ def reproduce(
         bool, typer.Option("--quick", help="A small trial, not the full size.")
     ] = False,
     data: Annotated[
-        Path, typer.Option(metavar="DIR", help="Where the experiments' public tables are.")
+        Path, typer.Option(metavar="DIR", help="The public tables for grnn and fuel-cell.")
     ] = DATA,
 ) -> None:
     """Repeat the papers' experiments, and write their tables and plots."""
@@ -153,10 +153,13 @@ def reproduce(
         raise typer.BadParameter(
             f"no experiment {unknown[0]!r}; there are: {', '.join(EXPERIMENTS)}"
         )
+    require_extra("train", "reproduce")
     typer.echo(run(names, out, seed, seeds, quick, data))
 
 
-def _train(names: Sequence[str], job: Job, out: Path) -> None:
+def _train(names: Sequence[str] | None, job: Job, out: Path) -> None:
+    """Train the named models, or all."""
+    require_extra("train", "training")
     from comfortd_training.bundle import train_bundle
     from comfortd_training.recipes import RECIPES
     from comfortd_training.report import CARD
@@ -165,6 +168,7 @@ def _train(names: Sequence[str], job: Job, out: Path) -> None:
         raise typer.BadParameter("units describe a table, and no --table is given")
     if job.table is None and job.reading != TrendOptions():
         raise typer.BadParameter("--decimal, --sheet and --encoding need --table")
+    names = names or list(RECIPES)
     with progress_bars() as progress:
         trainers = {name: partial(RECIPES[name].train, job) for name in names}
         identity, models = train_bundle(trainers, out, progress)
@@ -182,12 +186,7 @@ def _train(names: Sequence[str], job: Job, out: Path) -> None:
 def main() -> None:
     try:
         app()
-    except ModuleNotFoundError as error:
-        sys.exit(
-            f"Error: training needs {error.name}, which comes with the `train` extra: "
-            "pip install 'comfortd[train]', or in a checkout, pip install '.[train]'"
-        )
-    except (TrainingError, TableError) as error:
+    except (TrainingError, TableError, MissingExtraError) as error:
         sys.exit(f"Error: {error}")
     except OSError as error:
         sys.exit(f"Error: {error.filename or 'the output'}: {error.strerror}")

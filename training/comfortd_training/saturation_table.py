@@ -10,26 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import median_filter
 
+from comfortd.inputs.quantities import Unit
 from comfortd.logs.read_options import TrendOptions
 from comfortd.logs.table import Table, open_plain_table
+from comfortd.logs.units import DEGREES, PRESSURES
 from comfortd.physics.moist_air import saturation_pressure
 from comfortd_training.export import Array
 from comfortd_training.job import TrainingError
 
-# A unit's zero and size: °C or Pa = (value − zero) × size.
-TEMPERATURE_UNITS = {"C": (0.0, 1.0), "K": (273.15, 1.0), "F": (32.0, 5 / 9)}
-PRESSURE_UNITS = {
-    "Pa": (0.0, 1.0),
-    "hPa": (0.0, 1e2),
-    "kPa": (0.0, 1e3),
-    "MPa": (0.0, 1e6),
-    "mbar": (0.0, 1e2),
-    "bar": (0.0, 1e5),
-    "mmHg": (0.0, 133.322387),
-    "inHg": (0.0, 3386.389),
-    "psi": (0.0, 6894.757),
-    "psia": (0.0, 6894.757),
-}
+TEMPERATURE_UNITS = {symbol.removeprefix("°"): unit for symbol, unit in DEGREES.items()}
 _COLDEST, _HOTTEST = -100.0, 200.0  # °C, where Hyland–Wexler ends
 
 
@@ -56,12 +45,12 @@ class SaturationTable:
 
     def describe_row(self, row: int) -> str:
         """A row in the file's own units, with what Hyland–Wexler would have there."""
-        t_unit, p_unit = self.units
-        (zero, degree), (_, size) = TEMPERATURE_UNITS[t_unit], PRESSURE_UNITS[p_unit]
+        degrees, unit = TEMPERATURE_UNITS[self.units[0]], PRESSURES[self.units[1]]
+        expected = unit.from_si(saturation_pressure(float(self.t[row])))
         return (
-            f"{self.t[row] / degree + zero:g} {'' if t_unit == 'K' else '°'}{t_unit}: "
-            f"{self.pressure[row] / size:g} {p_unit}, where about "
-            f"{saturation_pressure(float(self.t[row])) / size:.4g} is expected"
+            f"{degrees.from_si(self.t[row]):g} {degrees.symbol}: "
+            f"{unit.from_si(self.pressure[row]):g} {unit.symbol}, where about "
+            f"{expected:.4g} is expected"
         )
 
 
@@ -74,13 +63,13 @@ def read_saturation_table(
     if len(names) < 2 or table.cells.height < 2:
         raise TrainingError(f"{path} needs a header line, then rows of temperature and pressure")
     first = _named(names, {"t", "temp", "temperature", *map(str.lower, TEMPERATURE_UNITS)})
-    second = _named(names, {"p", "pressure", *map(str.lower, PRESSURE_UNITS)})
+    second = _named(names, {"p", "pressure", *map(str.lower, PRESSURES)})
     if first is None or second is None or first == second:
         first, second = names[:2]
     t, t_unit = _in_si(
         path, table, first, temperature_unit, TEMPERATURE_UNITS, "--temperature-unit"
     )
-    pressure, p_unit = _in_si(path, table, second, pressure_unit, PRESSURE_UNITS, "--pressure-unit")
+    pressure, p_unit = _in_si(path, table, second, pressure_unit, PRESSURES, "--pressure-unit")
     if t.min() < _COLDEST or t.max() > _HOTTEST:
         raise TrainingError(
             f"{path} runs from {t.min():g} to {t.max():g} °C when read in {t_unit}, and a fit can "
@@ -106,7 +95,7 @@ def _in_si(
     table: Table,
     name: str,
     chosen: str | None,
-    units: Mapping[str, tuple[float, float]],
+    units: Mapping[str, Unit],
     option: str,
 ) -> tuple[Array, str]:
     cells = table.text(name)
@@ -124,6 +113,5 @@ def _in_si(
     if len(named) != 1:
         fault = f"{option} {chosen} is unknown" if chosen else f"{name!r} names no one unit"
         raise TrainingError(f"{path}: {fault}. Give {option} as one of {', '.join(units)}")
-    zero, size = units[named[0]]
     # Rounding keeps 273.15 K and 32 °F at exactly 0 °C.
-    return np.round((values - zero) * size, 12), named[0]
+    return np.round(units[named[0]].to_si(values), 12), named[0]

@@ -5,7 +5,6 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any, BinaryIO
 
@@ -17,6 +16,7 @@ from comfortd.api.units import UNITS, take_units
 from comfortd.cli.options import Json, Models, bundle_in
 from comfortd.comfort import COMFORT_LIMIT
 from comfortd.control.setpoint import Setpoint
+from comfortd.extras import MissingExtraError, require_extra
 from comfortd.inputs.errors import InputError, excerpt
 from comfortd.inputs.kinds import Choice, Number
 from comfortd.inputs.quantities import SI, Quantity
@@ -34,7 +34,6 @@ _ROLES = (
     "time, zone, tdb, rh, dew_point, tr, v, met, clo, t_out, occupied, setpoint, heating_setpoint,"
     " cooling_setpoint"
 )
-_EXTRA = ("polars", "fastexcel", "matplotlib", "rich")
 
 
 def _option(metavar: str, description: str) -> Any:
@@ -71,13 +70,14 @@ def assess(
 
     Example: comfortd assess export.csv --clo 0.5 --report report.html
     """
-    if not all(map(find_spec, _EXTRA)):
-        typer.echo("Error: assess needs the logs extra: pip install 'comfortd[logs]'", err=True)
-        raise typer.Exit(1)
+    try:
+        require_extra("logs", "assess")
+    except MissingExtraError as error:
+        sys.exit(f"Error: {error}")
     # Imported here so that other commands start without Polars, and work without the extra.
-    from comfortd.logs import assess as assessing
+    from comfortd.logs.assessment import assess as assessing
+    from comfortd.logs.assessment.schedule import Schedule
     from comfortd.logs.report import figures, rows, text
-    from comfortd.logs.schedule import Schedule
     from comfortd.logs.trends import ROLES, TrendOptions, read_trends
 
     given = {name: value for name, value in fields.items() if value is not None}

@@ -9,9 +9,9 @@ from unicodedata import normalize
 
 import polars as pl
 
-from comfortd.logs.header import DATE, Header, find_header
-from comfortd.logs.numerals import decimal_sign, read_numbers
 from comfortd.logs.read_options import TableError, TrendOptions
+from comfortd.logs.reader.header import DATE, Header, find_header
+from comfortd.logs.reader.numerals import decimal_sign, read_numbers
 
 __all__ = ["Table", "TableError", "open_plain_table", "open_table", "read_table"]
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import polars as pl
 
-from comfortd.logs.points import Notes, Point, read_points
 from comfortd.logs.read_options import TableError, TrendOptions
-from comfortd.logs.readings import read_values
-from comfortd.logs.roles import cast_roles, group_zones, listed
+from comfortd.logs.reader.points import Notes, Point, read_points
+from comfortd.logs.reader.readings import read_values
+from comfortd.logs.reader.roles import cast_roles, group_zones, listed
 
 __all__ = ["ROLES", "TableError", "TrendOptions", "Trends", "read_trends"]
 

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from matplotlib.image import imread
 
+from comfortd.extras import MissingExtraError
 from comfortd_training import reproduce
-from comfortd_training.job import TrainingError
 from comfortd_training.reproduce.swarm import verdict
 from comfortd_training.reproduce.swarm_trial import FUNCTIONS, METHODS, Problem, trial
 from tests.shared_data import unavailable
@@ -64,5 +64,5 @@ def test_the_summary_reports_the_recorded_figures(tmp_path):
 
 def test_a_missing_pygmo_is_explained(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pygmo", None)
-    with pytest.raises(TrainingError, match="pip install pygmo"):
+    with pytest.raises(MissingExtraError, match=r"pygmo: run pip install '\.\[reproduce\]'"):
         reproduce.run(["swarm"], tmp_path, seed=0, seeds=1, quick=True)

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from comfortd.extras import require_extra
 from comfortd.logs.read_options import TrendOptions
 from comfortd_training.options import Decimal, Encoding, Seed, Sheet, parse_ranges, progress_bars
 
@@ -68,6 +69,7 @@ def grow(
     encoding: Encoding = None,
 ) -> None:
     """Grow the smallest PMV network for a site, or a soft sensor from a table."""
+    require_extra("train", "grow")
     reading = TrendOptions(
         _parse_columns(columns), temperature_unit, decimal=decimal, sheet=sheet, encoding=encoding
     )

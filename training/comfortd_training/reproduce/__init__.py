@@ -5,7 +5,7 @@ from importlib import import_module
 from inspect import signature
 from pathlib import Path
 
-DATA = Path("../shared/data")
+DATA = Path("data")
 
 # Each module has `run(out, seed, seeds=..., quick=False) -> str`, and is imported only when run.
 # One that reads a public table also takes `data=DATA`.

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.optimize import differential_evolution
 
-from comfortd_training.job import TrainingError
+from comfortd.extras import require_extra
 from comfortd_training.optimizers.gqpsoi import Array, gqpsoi
 
 DIMENSIONS = 10
@@ -51,12 +51,8 @@ FUNCTIONS: dict[str, tuple[Callable[[Array], Array], float]] = {
 
 
 def load_pygmo() -> Any:
-    try:
-        return import_module("pygmo")
-    except ImportError as error:
-        raise TrainingError(
-            "the swarm experiment takes its PSO and GA from pygmo: pip install pygmo"
-        ) from error
+    require_extra("reproduce", "the swarm experiment")
+    return import_module("pygmo")
 
 
 class Problem:

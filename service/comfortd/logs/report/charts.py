@@ -12,8 +12,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from comfortd.inputs.quantities import Quantity
-from comfortd.logs.assess import Settings, Zone
-from comfortd.logs.assess_time import DAY, HOUR, epoch_seconds
+from comfortd.logs.assessment.assess import Settings, Zone
+from comfortd.logs.assessment.spans import DAY, HOUR, epoch_seconds
 from comfortd.physics import moist_air
 from comfortd.physics.namespace import Values
 

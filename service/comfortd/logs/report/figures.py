@@ -6,8 +6,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from comfortd.inputs.quantities import Quantity, Units
-from comfortd.logs.assess import COOLING, HEATING, SETPOINTS, Assessment, Zone
-from comfortd.logs.assess_time import HOUR, Spells
+from comfortd.logs.assessment.assess import COOLING, HEATING, SETPOINTS, Assessment, Zone
+from comfortd.logs.assessment.spans import HOUR, Spells
 from comfortd.physics.namespace import Values
 
 Figures: TypeAlias = dict[str, Any]

@@ -5,7 +5,7 @@ from html import escape
 from importlib.resources import files
 
 from comfortd.inputs.quantities import Units
-from comfortd.logs.assess import Assessment
+from comfortd.logs.assessment.assess import Assessment
 from comfortd.logs.report import text
 from comfortd.logs.report.charts import charts
 from comfortd.logs.report.figures import Figures

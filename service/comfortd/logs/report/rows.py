@@ -6,7 +6,7 @@ from typing import BinaryIO
 import polars as pl
 
 from comfortd.inputs.quantities import Quantity as Q
-from comfortd.logs.assess import COOLING, HEATING, SETPOINTS, Assessment
+from comfortd.logs.assessment.assess import COOLING, HEATING, SETPOINTS, Assessment
 
 _REAL = [f"real_{name}" for name in SETPOINTS]
 _QUANTITIES = {

@@ -17,10 +17,10 @@ from comfortd.inputs.fields import ROOM_RANGE
 from comfortd.inputs.kinds import Number
 from comfortd.inputs.quantities import SI, Units
 from comfortd.inputs.reader import Inputs
-from comfortd.logs import assess_time
-from comfortd.logs.assess_conditions import NO_CLOTHING, RowConditions, logged, plausible
-from comfortd.logs.assess_time import DAY, HOUR, Spells
-from comfortd.logs.schedule import Schedule
+from comfortd.logs.assessment import spans
+from comfortd.logs.assessment.conditions import NO_CLOTHING, RowConditions, logged, plausible
+from comfortd.logs.assessment.schedule import Schedule
+from comfortd.logs.assessment.spans import DAY, HOUR, Spells
 from comfortd.logs.trends import Trends
 from comfortd.models.bundle import Bundle
 from comfortd.physics.namespace import Values
@@ -140,8 +140,8 @@ def assess(
 def _zone(
     name: str, frame: pl.DataFrame, settings: Settings, advance: Callable[[int], None]
 ) -> Zone:
-    time, clock = (assess_time.epoch_seconds(frame[column]) for column in ("time", "local"))
-    seconds, interval = assess_time.durations(time, settings.max_gap)
+    time, clock = (spans.epoch_seconds(frame[column]) for column in ("time", "local"))
+    seconds, interval = spans.durations(time, settings.max_gap)
     conditions = RowConditions(frame, clock, settings.fixed)
     values, good, notes = conditions.values, conditions.good, conditions.notes
     advance(int(np.count_nonzero(~good)))
@@ -180,9 +180,9 @@ def _zone(
         rows=rows if good.all() else rows.filter(good),
         skipped=conditions.skipped,
         interval=interval,
-        gaps=assess_time.gaps(time, clock, seconds, good),
+        gaps=spans.gaps(time, clock, seconds, good),
         stuck={
-            role: assess_time.stuck(time, clock, seconds, readings)
+            role: spans.stuck(time, clock, seconds, readings)
             for role, readings in sensors.items()
             if readings is not None and role not in settings.fixed
         },

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import polars as pl
 
-from comfortd.logs.clock import describe_clock, place_in_utc
-from comfortd.logs.header import DATE
-from comfortd.logs.names import has, meaning, words
 from comfortd.logs.read_options import TableError, TrendOptions
-from comfortd.logs.stamps import read_stamps
+from comfortd.logs.reader.clock import describe_clock, place_in_utc
+from comfortd.logs.reader.header import DATE
+from comfortd.logs.reader.names import has, meaning, words
+from comfortd.logs.reader.stamps import read_stamps
 from comfortd.logs.table import Table, open_table
 
 _TIME = "time|timestamp|datetime|date|ts|zeit|datum|uhrzeit|zeitstempel|last changed|last updated"

@@ -4,8 +4,8 @@ import re
 
 import polars as pl
 
-from comfortd.logs.numerals import each_distinct
 from comfortd.logs.read_options import TableError, TrendOptions
+from comfortd.logs.reader.numerals import each_distinct
 
 _DAY_AND_HOUR = (
     r"^'?(?:[^\W\d]+\.?,? +)??(?<a>\d{1,4}|[^\W\d]{3,})(?:st|nd|rd|th)?(?<sign>[-/. 年])[ ]*"

@@ -4,30 +4,29 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from comfortd.logs.names import unit_of
-from comfortd.logs.numerals import each_distinct
-from comfortd.logs.points import Point
+from comfortd.inputs.quantities import Unit
 from comfortd.logs.read_options import TableError
+from comfortd.logs.reader.names import unit_of
+from comfortd.logs.reader.numerals import each_distinct
+from comfortd.logs.reader.points import Point
+from comfortd.logs.units import DEGREES, SPEEDS
 
-# A unit's zero and size: SI = (value − zero) × size.
-_DEGREES = {"°C": (0.0, 1.0), "°F": (32.0, 5 / 9), "K": (273.15, 1.0)}
-_SPEEDS = {"m/s": (0.0, 1.0), "ft/min": (0.0, 0.00508), "ft/s": (0.0, 0.3048), "cm/s": (0.0, 0.01)}
 _FRACTION = "fractions of 1"
 # Each role's units, and the range outside which a value is a fault or a code such as -999.
-_INDOORS = (_DEGREES, -30.0, 60.0)
+_INDOORS = (DEGREES, -30.0, 60.0)
 _KINDS = {
     "tdb": _INDOORS,
-    "rh": ({"%": (0.0, 1.0), _FRACTION: (0.0, 100.0)}, 0.0, 100.0),
-    "dew_point": (_DEGREES, -60.0, 45.0),
-    "tr": (_DEGREES, -30.0, 80.0),
-    "v": (_SPEEDS, 0.0, 5.0),
-    "vr": (_SPEEDS, 0.0, 5.0),
-    "met": ({"met": (0.0, 1.0)}, 0.5, 10.0),
-    "clo": ({"clo": (0.0, 1.0)}, 0.0, 5.0),
-    "t_out": (_DEGREES, -70.0, 60.0),
-    "setpoint": (_DEGREES, 1.0, 45.0),
-    "heating_setpoint": (_DEGREES, 1.0, 45.0),
-    "cooling_setpoint": (_DEGREES, 1.0, 45.0),
+    "rh": ({"%": Unit("%"), _FRACTION: Unit(_FRACTION, 0.01)}, 0.0, 100.0),
+    "dew_point": (DEGREES, -60.0, 45.0),
+    "tr": (DEGREES, -30.0, 80.0),
+    "v": (SPEEDS, 0.0, 5.0),
+    "vr": (SPEEDS, 0.0, 5.0),
+    "met": ({"met": Unit("met")}, 0.5, 10.0),
+    "clo": ({"clo": Unit("clo")}, 0.0, 5.0),
+    "t_out": (DEGREES, -70.0, 60.0),
+    "setpoint": (DEGREES, 1.0, 45.0),
+    "heating_setpoint": (DEGREES, 1.0, 45.0),
+    "cooling_setpoint": (DEGREES, 1.0, 45.0),
 }
 # Where the median of a room's temperatures lies in each unit. 40 could be °C or °F.
 _USUAL = {"°C": (-5, 38), "°F": (48, 110), "K": (265, 320)}
@@ -95,7 +94,7 @@ def _in_si(
         return numbers["value"], None, False
     spelled = {text: unit_of(text) for text in numbers["unit"].drop_nulls().unique()}
     in_cells = sorted({unit for unit in spelled.values() if unit in units and unit})
-    forced = unit_of(stated) if stated and units is _DEGREES else None
+    forced = unit_of(stated) if stated and units is DEGREES else None
     unit = forced or point.unit or next(iter(in_cells), None)
     guessed = unit is None
     unit = unit or _guess_unit(point, numbers["value"], room_unit)
@@ -106,9 +105,8 @@ def _in_si(
         )
 
     def converted(unit: str) -> pl.Expr:
-        zero, size = units[unit]
         # Rounding keeps 69.8 °F at exactly 21 °C.
-        return _VALUE if (zero, size) == (0, 1) else ((_VALUE - zero) * size).round(9)
+        return _VALUE if units[unit] == Unit(unit) else units[unit].to_si(_VALUE).round(9)
 
     value = pl.when(pl.col("unit").is_null()).then(converted(unit)).otherwise(None)
     for name in in_cells:
@@ -119,13 +117,13 @@ def _in_si(
     sound = pl.when(_VALUE.is_between(low, high) & ~_dropped_out(point.role)).then(_VALUE)
     values = numbers.select(value=value).select(sound).to_series()
     if values.is_null().all() and point.role in ("tdb", "rh") and not guessed and not in_cells:
-        remedy = "--temperature-unit" if units is _DEGREES else f"--column {point.role}=NAME"
+        remedy = "--temperature-unit" if units is DEGREES else f"--column {point.role}=NAME"
         raise TableError(
             f"{point.name!r} has no value from {low:g} to {high:g} in SI units when read in "
             f"{unit}: check {remedy}"
         )
     shown = unit if forced or not in_cells else " and ".join(in_cells)
-    return values, shown, guessed and (units is _DEGREES or unit == _FRACTION)
+    return values, shown, guessed and (units is DEGREES or unit == _FRACTION)
 
 
 def _dropped_out(role: str | None) -> pl.Expr:
@@ -140,7 +138,7 @@ def _guess_unit(point: Point, values: pl.Series, room_unit: str | None) -> str:
     if point.role == "rh":
         within = values.filter(values.is_between(0, 100, closed="right"))
         return _FRACTION if len(within) and (within <= 1).all() else "%"
-    if units is not _DEGREES:
+    if units is not DEGREES:
         return next(iter(units))
     if point.role in ("t_out", "dew_point") and room_unit in units:
         return str(room_unit)

@@ -11,7 +11,7 @@ from comfortd.control.setpoint import Setpoint
 from comfortd.inputs.conditions import relative_humidity
 from comfortd.inputs.kinds import Number
 from comfortd.inputs.reader import Inputs
-from comfortd.logs.assess_time import DAY, HOUR
+from comfortd.logs.assessment.spans import DAY, HOUR
 from comfortd.physics import moist_air, occupant
 from comfortd.physics.namespace import Values
 

@@ -8,9 +8,9 @@ from itertools import pairwise
 import polars as pl
 
 from comfortd.inputs.errors import excerpt, suggestion
-from comfortd.logs.names import has, meaning, words, zone_in, zone_key
-from comfortd.logs.points import Notes, Point
 from comfortd.logs.read_options import TableError
+from comfortd.logs.reader.names import has, meaning, words, zone_in, zone_key
+from comfortd.logs.reader.points import Notes, Point
 
 ONLY_ZONE = "zone"
 _LISTED = 12  # names in one message

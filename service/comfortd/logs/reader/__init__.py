@@ -1,0 +1,1 @@
+"""The parts of `table` and `trends`: from a header and its cells to points in SI and UTC."""
