@@ -6,7 +6,7 @@ from comfortd.inputs.quantities import Quantity as Q
 from comfortd.inputs.reader import Inputs
 from comfortd.models.bundle import Bundle
 from comfortd.physics import moist_air
-from comfortd.physics.namespace import Values
+from comfortd.physics.namespace import Namespace, Values, row_wise
 from comfortd.results import Result, output
 
 
@@ -48,17 +48,22 @@ class Psychrometrics(Result):
     @output(Q.TEMPERATURE, nullable=True)
     def dew_point(self) -> Values:
         """Dew point, or frost point below freezing; null for perfectly dry air."""
-        xp = self.inputs.xp
-        return xp.minimum(moist_air.dew_point(xp, self.bundle.saturation, self._p_vap), self._tdb)
+
+        def solve(xp: Namespace, tdb: Values, p_vap: Values) -> Values:
+            return xp.minimum(moist_air.dew_point(xp, self.bundle.saturation, p_vap), tdb)
+
+        return row_wise(solve, self._tdb, self._p_vap)
 
     @output(Q.TEMPERATURE)
     def wet_bulb(self) -> Values:
         """Thermodynamic wet-bulb temperature."""
         if (given := self.inputs.values["wet_bulb"]) is not None:
             return given
-        return moist_air.wet_bulb(
-            self.inputs.xp, self.bundle.saturation, self._tdb, self._ratio, self._pressure
-        )
+
+        def solve(xp: Namespace, *air: Values) -> Values:
+            return moist_air.wet_bulb(xp, self.bundle.saturation, *air)
+
+        return row_wise(solve, self._tdb, self._ratio, self._pressure)
 
     @output(Q.ENTHALPY)
     def enthalpy(self) -> Values:

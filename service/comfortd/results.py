@@ -1,5 +1,6 @@
 """Named results, worked out on demand, whose definitions also drive the wire formats."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -50,7 +51,8 @@ class Output:
         assert inputs.shape is not None
         if not isinstance(value, np.ndarray) or not (value.ndim and value.flags.writeable):
             dtype = object if self.kind == "word" else None
-            value = np.full(int(np.prod(inputs.shape)), value, dtype)
+            # Given a bare word, np.full would make a new string for each row.
+            value = np.full(math.prod(inputs.shape), np.asarray(value, dtype))
         if inputs.failed is not None:
             blanks: dict[Kind, Any] = {"flag": False, "word": None, "codes": None}
             value = np.where(inputs.failed, blanks.get(self.kind, np.nan), value)
@@ -90,6 +92,8 @@ class Result:
 
     def to_dict(self) -> dict[str, Values]:
         """Every named value; for 1-D inputs, the columns of a data frame."""
+        if self.inputs.shape is None:  # a third quicker than through the descriptors
+            return {name: x.compute(self) for name, x in self.present().items()}
         return {name: getattr(self, name) for name in self.present()}
 
     def present(self) -> dict[str, Output]:
@@ -109,7 +113,7 @@ class Result:
         if self.inputs.shape is None:
             return tuple([code for code, holds in raised.items() if holds])
         raised = {code: holds for code, holds in raised.items() if np.any(holds)}
-        masks = np.zeros(int(np.prod(self.inputs.shape)), dtype=np.int64)
+        masks = np.zeros(math.prod(self.inputs.shape), dtype=np.int64)
         for bit, holds in enumerate(raised.values()):
             masks |= np.left_shift(holds, bit, dtype=np.int64)
         distinct = np.unique(masks)

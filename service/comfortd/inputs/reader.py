@@ -10,7 +10,7 @@ from comfortd.inputs.errors import InputError, RowError, excerpt, suggestion
 from comfortd.inputs.fields import SYNONYMS, FieldSet
 from comfortd.inputs.kinds import Number
 from comfortd.inputs.quantities import SI, Units
-from comfortd.physics.namespace import Floats, Namespace, Values
+from comfortd.physics.namespace import BLOCK_ROWS, Floats, Namespace, Values
 
 _SCALARS = frozenset((float, int, str, bool, type(None), dict, np.float64))
 
@@ -91,7 +91,8 @@ class Inputs:
         self.shape = ()
         for name, column in columns.items():
             try:
-                self.shape = np.broadcast_shapes(self.shape, column.shape)
+                if column.shape != self.shape:
+                    self.shape = np.broadcast_shapes(self.shape, column.shape)
             except ValueError:
                 message = f"{name} has shape {column.shape}, unlike the others' {self.shape}."
                 raise InputError("length_mismatch", name, message) from None
@@ -101,17 +102,24 @@ class Inputs:
         spaces = iter(np.empty((len(columns), rows)))
         for name, value in self.values.items():
             if name in columns:
-                flat = np.broadcast_to(columns[name], self.shape).reshape(-1)
+                column = columns[name]
+                if column.shape != self.shape:
+                    column = np.broadcast_to(column, self.shape)
+                flat = column.reshape(-1)
                 self.values[name] = self._read_column(name, fields[name], flat, next(spaces))
             elif type(value) is float:
                 self.values[name] = np.broadcast_to(value, rows)
 
     def _read_column(self, name: str, field: Any, raw: Values, column: Values) -> Values:
         if isinstance(field, Number) and raw.dtype.kind in "fiu":
-            column[:] = raw
-            if unit := self.units.differing.get(field.quantity):
-                column = unit.to_si(column)
-            if field.accepts_all(column):
+            unit, accepted = self.units.differing.get(field.quantity), True
+            for start in range(0, len(raw), BLOCK_ROWS):  # each is checked while in the cache
+                block = column[start : start + BLOCK_ROWS]
+                block[:] = raw[start : start + BLOCK_ROWS]
+                if unit:
+                    block[:] = unit.to_si(block)
+                accepted = accepted and field.accepts_all(block)
+            if accepted:
                 return column
             with np.errstate(invalid="ignore"):
                 doubtful = np.flatnonzero(~field.accepts(column))
@@ -142,7 +150,7 @@ def _as_array(name: str, raw: Any) -> Values:
     # Left to itself, NumPy would read True as 1 in a list of numbers.
     numeric = set(map(type, raw)) <= {float, int, np.float64}
     try:
-        return np.array(raw, dtype=float if numeric else object)
+        return np.fromiter(raw, float, len(raw)) if numeric else np.array(raw, dtype=object)
     except (ValueError, OverflowError):
         raise InputError("not_a_number", name, f"{name} is not an array of numbers.") from None
 

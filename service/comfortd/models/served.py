@@ -1,6 +1,7 @@
 """A model as it is served: its graph inside its domain, and the exact equations outside."""
 
 import math
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -35,16 +36,13 @@ class ServedModel:
         stored: StoredModel,
         inputs: tuple[str, ...],
         exact: Callable[..., Values],
-        least: float = -math.inf,
+        least: float = -sys.float_info.max,
     ) -> None:
         self.stored = stored
         self.inputs = inputs
         self.exact = exact
         self._least = least
-        self._bounds = [
-            (index, stored.domain[name][0], stored.domain[name][1])
-            for index, name in enumerate(inputs)
-        ]
+        self._bounds = [(stored.domain[name][0], stored.domain[name][1]) for name in inputs]
         self._gap = stored.domain.get(RADIANT_GAP)  # such a model's inputs begin with tdb and tr
 
     def __call__(self, *values: Values) -> Values:
@@ -53,47 +51,51 @@ class ServedModel:
     def answer(self, values: tuple[Values, ...]) -> tuple[Values, Values]:
         """The result, and whether the graph gave it: one bool for all rows, or one for each."""
         if type(values[0]) is not np.ndarray:
-            for index, low, high in self._bounds:
-                if not low <= values[index] <= high:
-                    return self.exact(*values), False
             if self._gap and not self._gap[0] <= values[1] - values[0] <= self._gap[1]:
                 return self.exact(*values), False
-            result: Values = self.on_row(*values)
+            result: Values = self._row_in_bounds(*values)
             return (self.exact(*values), False) if result < self._least else (result, True)
 
-        inside: Values = True
-        limited = [(values[index], low, high) for index, low, high in self._bounds]
-        if self._gap:
-            limited.append((values[1] - values[0], self._gap[0], self._gap[1]))
-        for column, low, high in limited:
-            if column.min(initial=low) < low or column.max(initial=high) > high:
-                inside = inside & (column >= low) & (column <= high)
-        result = self.on_columns(*values)
-        if self._least > -math.inf and (declined := result < self._least).any():
-            inside = inside & ~declined
-        if inside is not True:
-            outside = np.flatnonzero(~inside)
-            result[outside] = self.exact(*(column[outside] for column in values))
-        return result, inside
-
-    @cached_property
-    def on_row(self) -> Callable[..., float]:
-        """The graph on floats, whatever the domain."""
-        # Imported on first use, like onnxruntime below: a command needs only one of the two.
-        from comfortd.models.single_row import compile_graph
-
-        return compile_graph(self.stored.graph, len(self.inputs))
+        result = in_blocks(self._block_in_domain, *values)
+        declined = result < self._least
+        if not len(rows := np.flatnonzero(declined)):
+            return result, True
+        result[rows] = self.exact(*(column[rows] for column in values))
+        return result, ~declined
 
     def on_columns(self, *columns: Values) -> Values:
         """The graph on arrays, whatever the domain."""
-        session = self._session
-        dtype = np.float64 if session.get_inputs()[0].type == "tensor(double)" else np.float32
+        return in_blocks(self._on_block, *columns)
 
-        def run(*block: Values) -> Values:
-            feed = {name: x.astype(dtype) for name, x in zip(self.inputs, block, strict=True)}
-            return session.run(None, feed)[0]
+    @cached_property
+    def _row_in_bounds(self) -> Callable[..., float]:
+        # Imported on first use, like onnxruntime below: a command needs only one of the two.
+        from comfortd.models.single_row import compile_graph
 
-        return in_blocks(run, *columns)
+        return compile_graph(self.stored.graph, len(self.inputs), self._bounds)
+
+    def _block_in_domain(self, *block: Values) -> Values:
+        """The graph's answers, and −∞ outside the domain, found while the block is in the cache."""
+        limited = list(zip(block, self._bounds, strict=True))
+        if self._gap:
+            limited.append((block[1] - block[0], (self._gap[0], self._gap[1])))
+        outside = [
+            (column < low) | (column > high)
+            for column, (low, high) in limited
+            if column.min() < low or column.max() > high
+        ]
+        result = self._on_block(*block)
+        for rows in outside:
+            result[rows] = -math.inf
+        return result
+
+    def _on_block(self, *block: Values) -> Values:
+        feed: list[Values] = [np.ascontiguousarray(column, self._dtype) for column in block]
+        return self._session.run(None, dict(zip(self.inputs, feed, strict=True)))[0]
+
+    @cached_property
+    def _dtype(self) -> type:
+        return np.float64 if self._session.get_inputs()[0].type == "tensor(double)" else np.float32
 
     @cached_property
     def _session(self) -> Any:

@@ -6,7 +6,7 @@ generated source, never a name or any other text from the graph.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from comfortd.models.lowering import Operand, Step, in_order, lower
 
@@ -40,8 +40,10 @@ _REPEATS_OPERANDS = ("Relu", "Max", "Min")
 _LONGEST_EXPRESSION = 600  # characters; keeps nesting within what Python's parser takes
 
 
-def compile_graph(graph: bytes, input_count: int) -> Callable[..., float]:
-    """A function of the graph's inputs, in double precision."""
+def compile_graph(
+    graph: bytes, input_count: int, bounds: Sequence[tuple[float, float]] = ()
+) -> Callable[..., float]:
+    """A function of the graph's inputs, in double precision; −∞ if one is beyond its bounds."""
     result = lower(graph)
     uses = in_order(result)
     repeated = {x for step in uses if step.operation in _REPEATS_OPERANDS for x in step.operands}
@@ -51,6 +53,8 @@ def compile_graph(graph: bytes, input_count: int) -> Callable[..., float]:
         return texts[operand] if isinstance(operand, Step) else f"({float(operand)!r})"
 
     lines = [f"def row({', '.join(f'x{position}' for position in range(input_count))}):"]
+    for position, (low, high) in enumerate(bounds):
+        lines.append(f"    if not {text(low)} <= x{position} <= {text(high)}: return -inf")
     for step, count in uses.items():
         if step.operation == "Input":
             texts[step] = _PYTHON["Input"].format(*step.operands)

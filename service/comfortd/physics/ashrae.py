@@ -5,14 +5,13 @@ from functools import partial
 import numpy as np
 
 from comfortd.physics import fanger
-from comfortd.physics.namespace import Floats, Namespace, Values, in_blocks, namespace_of
+from comfortd.physics.namespace import Floats, Namespace, Values, namespace_of, row_wise
 from comfortd.physics.roots import solve_rising
 from comfortd.physics.two_node import STILL_AIR, STILL_CONVECTION, effective_temperature
 
 LARGEST_EFFECT = 40.0  # K; the end of the search in other implementations too
 VALID_PMV = 2.0  # beyond ±this, PMV no longer predicts votes
 _LAST_STEP = 1e-3  # K
-_FEWEST_ARRAY_ROWS = 30  # the model's thousands of NumPy calls cost as much as this many floats
 
 
 def cooling_effect(
@@ -25,14 +24,11 @@ def cooling_effect(
     """
     conditions = (tdb, tr, vr, rh, met, clo)
     if namespace_of(*conditions) is Floats:
-        return _search(Floats, least, *conditions) if vr > STILL_AIR else 0.0
+        return _search(least, Floats, *conditions) if vr > STILL_AIR else 0.0
     columns = np.broadcast_arrays(*conditions)
     moving = columns[2] > STILL_AIR
-    if len(moving) < _FEWEST_ARRAY_ROWS:
-        rows = np.transpose(columns).tolist()
-        return np.array([_search(Floats, least, *x) if x[2] > STILL_AIR else 0.0 for x in rows])
     effect = np.zeros(len(moving))
-    effect[moving] = in_blocks(partial(_search, np, least), *(x[moving] for x in columns))
+    effect[moving] = row_wise(partial(_search, least), *(x[moving] for x in columns))
     return effect
 
 
@@ -49,11 +45,11 @@ def pmv_with(conditions: tuple[Values, ...], effect: Values) -> Values:
     return fanger.pmv(*in_still_air(namespace_of(*conditions), conditions, effect))
 
 
-def _search(xp: Namespace, least: float, *conditions: Values) -> Values:
+def _search(least: float, xp: Namespace, *conditions: Values) -> Values:
     def still(drop: Values, *rows: Values) -> Values:
-        return _felt(*in_still_air(xp, rows, drop))
+        return row_wise(_felt, *in_still_air(xp, rows, drop))
 
-    moving, unchanged = _felt(*conditions), still(0.0, *conditions)
+    moving, unchanged = _felt(xp, *conditions), still(0.0, *conditions)
     last_drop, felt = 0.0, unchanged
 
     def fall(drop: Values) -> Values:
@@ -70,9 +66,6 @@ def _search(xp: Namespace, least: float, *conditions: Values) -> Values:
     return solve_rising(xp, fall, unchanged - moving, (0.0, 0.0, 1.0), limits, _LAST_STEP)[0]
 
 
-def _felt(*conditions: Values) -> Values:
+def _felt(xp: Namespace, *conditions: Values) -> Values:
     """SET without convection from activity, which the relative air speed already holds."""
-    xp = namespace_of(*conditions)
-    if xp is np and len(conditions[0]) < _FEWEST_ARRAY_ROWS:
-        return np.array([_felt(*row) for row in np.transpose(conditions).tolist()])
     return effective_temperature(xp, conditions, STILL_CONVECTION)

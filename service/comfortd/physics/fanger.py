@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from comfortd.physics.namespace import Floats, Namespace, Values, in_blocks, namespace_of
+from comfortd.physics.namespace import Namespace, Values, row_wise
 
 WATTS_PER_MET = 58.15  # W/m²
 INSULATION_PER_CLO = 0.155  # m²K/W
@@ -151,15 +151,12 @@ def vapour_pressure(xp: Namespace, tdb: Values, rh: Values) -> Values:
 
 def pmv(tdb: Values, tr: Values, vr: Values, rh: Values, met: Values, clo: Values) -> Values:
     """Converged PMV of floats or 1-D arrays. Units are those of `HeatBalance`."""
+    return row_wise(_converged_pmv, tdb, tr, vr, rh, met, clo)
 
-    def solve(*conditions: Values) -> Values:
-        balance = HeatBalance(xp, *conditions)
-        return balance.pmv(balance.converged_flux())
 
-    xp = namespace_of(tdb, tr, vr, rh, met, clo)
-    if xp is Floats:
-        return solve(tdb, tr, vr, rh, met, clo)
-    return in_blocks(solve, tdb, tr, vr, rh, met, clo)
+def _converged_pmv(xp: Namespace, *conditions: Values) -> Values:
+    balance = HeatBalance(xp, *conditions)
+    return balance.pmv(balance.converged_flux())
 
 
 def ppd(xp: Namespace, vote: Values) -> Values:

@@ -8,7 +8,8 @@ import math
 from collections.abc import Callable
 from typing import TypeAlias
 
-from comfortd.physics.namespace import Namespace, Values, namespace_of
+from comfortd.physics.namespace import Floats, Namespace, Values, namespace_of
+from comfortd.physics.roots import next_slope
 
 Saturation: TypeAlias = Callable[[Values], Values]
 
@@ -83,17 +84,22 @@ def specific_volume(tdb: Values, ratio: Values, pressure: Values) -> Values:
     return 287.042 * (tdb + _KELVIN) * (1.0 + 1.607858 * ratio) / pressure
 
 
-def _bulb_heats(xp: Namespace, tdb: Values, bulb: Values, frozen: Values) -> tuple[Values, ...]:
+def _latent_line(xp: Namespace, frozen: Values) -> tuple[Values, Values]:
+    """The latent heat of the bulb's ice or water at 0 °C [kJ/kg], and its fall per kelvin."""
+    return xp.where(frozen, 2830.0, 2501.0), xp.where(frozen, 0.24, 2.326)
+
+
+def _bulb_heats(tdb: Values, bulb: Values, line: tuple[Values, Values]) -> tuple[Values, ...]:
     """Terms of equations 33 (wet) and 35 (frozen): ratio·b = saturated ratio·a − c [kJ/kg]."""
-    latent = xp.where(frozen, 2830.0 - 0.24 * bulb, 2501.0 - 2.326 * bulb)
-    return latent, latent + 1.86 * (tdb - bulb), 1.006 * (tdb - bulb)
+    latent, depression = line[0] - line[1] * bulb, tdb - bulb
+    return latent, latent + 1.86 * depression, 1.006 * depression
 
 
 def ratio_from_wet_bulb(
     xp: Namespace, tdb: Values, bulb: Values, p_sat_bulb: Values, pressure: Values
 ) -> Values:
     """Humidity ratio [kg/kg]; negative if the bulb is colder than dry air could make it."""
-    latent, total, sensible = _bulb_heats(xp, tdb, bulb, bulb < 0.0)
+    latent, total, sensible = _bulb_heats(tdb, bulb, _latent_line(xp, bulb < 0.0))
     return (latent * humidity_ratio(p_sat_bulb, pressure) - sensible) / total
 
 
@@ -106,17 +112,22 @@ def wet_bulb(
     balance is written in pressures, which unlike humidity ratios stay finite at the boiling point.
     """
 
-    def excess(bulb: Values, frozen: Values) -> Values:
-        latent, total, sensible = _bulb_heats(xp, tdb, bulb, frozen)
+    def excess(bulb: Values, line: tuple[Values, Values]) -> Values:
+        latent, total, sensible = _bulb_heats(tdb, bulb, line)
         return saturation(bulb) - vapour_pressure((ratio * total + sensible) / latent, pressure)
 
-    frozen = (tdb < 0.0) | (excess(0.0 * tdb, False) > 0.0)
+    frozen = (tdb < 0.0) | (excess(0.0, _latent_line(Floats, False)) > 0.0)
+    line = _latent_line(xp, frozen)
     bulb = xp.where(frozen, xp.minimum(tdb, 0.0), tdb)
-    # The excess is convex and rising, so Newton's method closes in from above without overshoot.
+    # The excess is convex and rising, so secants close in from above without overshoot.
+    here = excess(bulb, line)
+    slope = (here - excess(bulb - 1e-3, line)) / 1e-3
     for _ in range(30):
-        here = excess(bulb, frozen)
-        step = here * 1e-3 / (here - excess(bulb - 1e-3, frozen))
+        step = here / slope
         bulb = bulb - step
-        if not xp.any(abs(step) > 1e-4):
+        moving = abs(step) > 1e-3  # K; such a step leaves under 1e-5 K
+        if not xp.any(moving):
             break
+        before, here = here, excess(bulb, line)
+        slope = next_slope(xp, slope, xp.where(moving, step, math.inf), before - here)
     return xp.minimum(bulb, tdb)

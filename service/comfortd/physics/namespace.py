@@ -8,6 +8,7 @@ is why single requests do not go through arrays.
 import math
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -20,6 +21,23 @@ Namespace: TypeAlias = Any
 
 # Rows at a time: small enough that an equation's temporaries stay in the processor's cache.
 BLOCK_ROWS = 32768
+_FEWEST_ARRAY_ROWS = 24  # fewer are quicker one by one, as floats
+
+
+def _where(condition: bool, if_true: Any, if_false: Any) -> Any:
+    return if_true if condition else if_false
+
+
+def _maximum(a: float, b: float) -> float:
+    return b if b > a else a
+
+
+def _minimum(a: float, b: float) -> float:
+    return b if b < a else a
+
+
+def _clip(value: float, low: float, high: float) -> float:
+    return low if value < low else high if value > high else value
 
 
 class Floats:
@@ -36,22 +54,8 @@ class Floats:
     logical_not = operator.not_
     all = bool
     any = bool
-
-    @staticmethod
-    def where(condition: bool, if_true: Any, if_false: Any) -> Any:
-        return if_true if condition else if_false
-
-    @staticmethod
-    def maximum(a: float, b: float) -> float:
-        return b if b > a else a
-
-    @staticmethod
-    def minimum(a: float, b: float) -> float:
-        return b if b < a else a
-
-    @staticmethod
-    def clip(value: float, low: float, high: float) -> float:
-        return low if value < low else high if value > high else value
+    # Not static methods, whose look-up Python cannot cache.
+    where, maximum, minimum, clip = _where, _maximum, _minimum, _clip
 
 
 def namespace_of(*values: Values) -> Namespace:
@@ -59,11 +63,23 @@ def namespace_of(*values: Values) -> Namespace:
     return np if np.ndarray in map(type, values) else Floats
 
 
-def in_blocks(function: Callable[..., Values], *columns: Values) -> Values:
+def row_wise(equation: Callable[..., Values], *values: Values) -> Values:
+    """``equation(xp, *values)`` of floats or 1-D arrays, in whichever namespace is quickest."""
+    if namespace_of(*values) is Floats:
+        return equation(Floats, *values)
+    columns = np.broadcast_arrays(*values)
+    if len(columns[0]) < _FEWEST_ARRAY_ROWS:
+        return np.array([equation(Floats, *row) for row in np.transpose(columns).tolist()], float)
+    return in_blocks(partial(equation, np), *columns, rows=BLOCK_ROWS // 2)  # of doubles
+
+
+def in_blocks(function: Callable[..., Values], *columns: Values, rows: int = BLOCK_ROWS) -> Values:
     """Apply a row-wise function to 1-D columns and floats, a cache-sized block at a time."""
     columns = np.broadcast_arrays(*columns)
+    if 0 < len(columns[0]) <= rows:
+        return np.asarray(function(*columns), float)
     result = np.empty(len(columns[0]))
-    for start in range(0, len(result), BLOCK_ROWS):
-        block = slice(start, start + BLOCK_ROWS)
+    for start in range(0, len(result), rows):
+        block = slice(start, start + rows)
         result[block] = function(*(column[block] for column in columns))
     return result

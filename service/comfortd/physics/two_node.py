@@ -7,7 +7,7 @@ from Fanger's, and its vapour pressures are in torr.
 from typing import NamedTuple
 
 from comfortd.physics.fanger import INSULATION_PER_CLO
-from comfortd.physics.namespace import Floats, Namespace, Values, in_blocks, namespace_of
+from comfortd.physics.namespace import Namespace, Values, row_wise
 from comfortd.physics.roots import solve_rising
 
 STILL_AIR = 0.1  # m/s; slower air counts as this
@@ -45,7 +45,7 @@ def air_convection(xp: Namespace, v: Values) -> Values:
 def skin_after_an_hour(xp: Namespace, conditions: tuple[Values, ...], least: Values) -> Skin:
     """Expose a neutral body to (tdb, tr, v, rh, met, clo), with convection of at least `least`."""
     tdb, tr, v, rh, met, clo = conditions
-    larger, smaller = xp.maximum, xp.minimum
+    larger, smaller, clip, exp = xp.maximum, xp.minimum, xp.clip, xp.exp
     v = larger(v, STILL_AIR)
     convection = larger(air_convection(xp, v), least)
     insulation, area = INSULATION_PER_CLO * clo, 1.0 + 0.15 * clo
@@ -55,11 +55,11 @@ def skin_after_an_hour(xp: Namespace, conditions: tuple[Values, ...], least: Val
     vapour = 0.01 * rh * saturation_torr(xp, tdb)
     retained = WATTS_PER_MET * met * (1.0 - 0.0023 * (44.0 - vapour) - 0.0014 * (34.0 - tdb))
     radiant_kelvins = tr + 2.0 * 273.15
+    damping = 1.0 + resistance * convection
 
     def dry_exchange(skin: Values, radiation: Values) -> tuple[Values, Values]:
         """The radiation coefficient, improved once, and the dry loss with it [W/m²]."""
         over_walls, convected = skin - tr, convection * (skin - tdb)
-        damping = 1.0 + resistance * convection
         flux = (radiation * over_walls + convected) / (damping + resistance * radiation)
         kelvins = skin - resistance * flux + radiant_kelvins
         radiation = _RADIATION * kelvins * kelvins * kelvins
@@ -84,10 +84,10 @@ def skin_after_an_hour(xp: Namespace, conditions: tuple[Values, ...], least: Val
         cold_skin = warm_skin - skin_signal
         warm_body = larger(core + skin_share * (skin - core) - _NEUTRAL_BODY, 0.0)
         shivering = 19.4 * cold_skin * (warm_core - core_signal)
-        blood_flow = xp.clip((6.3 + 120.0 * warm_core) / (1.0 + 0.5 * cold_skin), 0.5, 90.0)
+        blood_flow = clip((6.3 + 120.0 * warm_core) / (1.0 + 0.5 * cold_skin), 0.5, 90.0)
         skin_share = 0.0417737 + 0.7451833 / (blood_flow + 0.585417)
 
-        sweat = smaller(170.0 * warm_body * xp.exp(warm_skin / 10.7), 500.0)  # g/(m²h)
+        sweat = smaller(170.0 * warm_body * exp(warm_skin / 10.7), 500.0)  # g/(m²h)
         capacity = larger(permeance * (saturation_torr(xp, skin) - vapour), 0.0)  # W/m²
         wanted = _DRY_WETTEDNESS * capacity + (1.0 - _DRY_WETTEDNESS) * 0.68 * sweat
         evaporation = smaller(wanted, wettest * capacity)
@@ -121,11 +121,8 @@ def standard_effective_temperature(
 ) -> Values:
     """SET [°C] of floats or 1-D arrays. `v` is the room's air speed: activity adds its own."""
 
-    def solve(*conditions: Values) -> Values:
+    def solve(xp: Namespace, *conditions: Values) -> Values:
         by_activity = 5.66 * xp.maximum(conditions[4] - 0.85, 0.0) ** 0.39
         return effective_temperature(xp, conditions, xp.maximum(by_activity, STILL_CONVECTION))
 
-    xp = namespace_of(tdb, tr, v, rh, met, clo)
-    if xp is Floats:
-        return solve(tdb, tr, v, rh, met, clo)
-    return in_blocks(solve, tdb, tr, v, rh, met, clo)
+    return row_wise(solve, tdb, tr, v, rh, met, clo)
