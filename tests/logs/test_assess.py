@@ -12,8 +12,9 @@ from scipy.optimize import brentq
 
 from comfortd.api.units import IP
 from comfortd.inputs.errors import InputError
-from comfortd.logs.assessment.assess import Settings, assess
+from comfortd.logs.assessment.assess import assess
 from comfortd.logs.assessment.schedule import Schedule
+from comfortd.logs.assessment.settings import Settings
 from comfortd.logs.report.figures import figures
 from comfortd.logs.report.page import page
 from comfortd.logs.report.rows import write_rows

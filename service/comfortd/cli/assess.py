@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any, BinaryIO
 
@@ -75,14 +76,17 @@ def assess(
     except MissingExtraError as error:
         sys.exit(f"Error: {error}")
     # Imported here so that other commands start without Polars, and work without the extra.
+    from concurrent.futures import ThreadPoolExecutor
+
     from comfortd.logs.assessment import assess as assessing
     from comfortd.logs.assessment.schedule import Schedule
+    from comfortd.logs.assessment.settings import Settings
     from comfortd.logs.report import figures, rows, text
     from comfortd.logs.trends import ROLES, TrendOptions, read_trends
 
     given = {name: value for name, value in fields.items() if value is not None}
     units = take_units(given)
-    settings = assessing.Settings(
+    settings = Settings(
         given,
         bundle_in(models),
         units=units,
@@ -105,7 +109,10 @@ def assess(
     roles = [role for role in ROLES if role not in replaced or role in options.columns]
     _check_outputs({"--csv": csv, "--report": report}, files)
 
-    with _progress_bar() as progress, ExitStack() as outputs:
+    with _progress_bar() as progress, ExitStack() as outputs, ThreadPoolExecutor(1) as beside:
+        if report:
+            # Matplotlib takes as long to import as a year to read, and Polars leaves the GIL free.
+            beside.submit(import_module, "comfortd.logs.report.page")
         trends = read_trends(files, options, progress, roles=roles)
         assessment = assessing.assess(trends, settings, progress)
         found = figures.figures(assessment)

@@ -13,7 +13,7 @@ from comfortd.logs.read_options import TableError, TrendOptions
 from comfortd.logs.reader.header import DATE, Header, find_header
 from comfortd.logs.reader.numerals import decimal_sign, read_numbers
 
-__all__ = ["Table", "TableError", "open_plain_table", "open_table", "read_table"]
+__all__ = ["Table", "TableError", "open_plain_table", "open_table", "read_table", "tidied"]
 
 # A comma comes last, because beside any of the others it is a decimal sign or part of a name.
 _SEPARATORS = "\t;|,"
@@ -36,8 +36,7 @@ class Table:
     likely_decimal: str | None
 
     def text(self, name: str) -> pl.Series:
-        cells = self.cells[name]
-        return cells if _is_tidy(cells) else cells.to_frame().select(_trimmed(pl.all())).to_series()
+        return tidied(self.cells[name])
 
     def numbers(self, cells: pl.Series) -> pl.DataFrame:
         """The `value` and `unit` of each of these cells of the table."""
@@ -176,6 +175,11 @@ def _no_table(path: Path, filled: bool) -> TableError:
         f"{path} has no row of column names above its numbers: add a header line, with commas, "
         "semicolons or tabs between the columns"
     )
+
+
+def tidied(cells: pl.Series) -> pl.Series:
+    """The cells without their padding, and null where that is all they hold."""
+    return cells if _is_tidy(cells) else cells.to_frame().select(_trimmed(pl.all())).to_series()
 
 
 def _trimmed(cells: pl.Expr) -> pl.Expr:

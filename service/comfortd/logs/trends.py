@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from comfortd.logs.read_options import TableError, TrendOptions
@@ -106,14 +107,19 @@ def _read_zone(
 def _align(zone: str, series: dict[str, pl.DataFrame], notes: Notes) -> pl.DataFrame:
     # Where a column is mostly blank, the points share a table and not their times. A blank then
     # says only that it was another point's turn.
-    shares = [rows.select(pl.col("blank").mean()).item() for rows in series.values()]
+    shares = [rows["blank"].to_numpy().mean() for rows in series.values()]
     if any(0.45 < share < 1 for share in shares):
         series = {role: rows.filter(~pl.col("blank")) for role, rows in series.items()}
     air = series.pop("tdb")
-    frame = _in_order(air).select("time", "local", tdb="value")
+    ordered = _in_order(air)
+    times = ordered["time"]
+    columns = {"time": times, "local": ordered["local"], "tdb": ordered["value"]}
+    frame = pl.DataFrame(
+        columns | {role: _at_times(times, rows, role) for role, rows in series.items()}
+    )
     notes.skip(zone, "repeated time", air.height - frame.height)
-    for role, rows in series.items():
-        frame = frame.with_columns(_at_times(frame["time"], _in_order(rows), role).alias(role))
+    if not frame["tdb"].has_nulls():
+        return frame
     filled = frame.select(pl.any_horizontal(pl.exclude("time", "local").is_not_null()))
     used = filled.to_series().arg_true()
     if used.is_empty():
@@ -124,13 +130,14 @@ def _align(zone: str, series: dict[str, pl.DataFrame], notes: Notes) -> pl.DataF
 
 def _in_order(rows: pl.DataFrame) -> pl.DataFrame:
     """By rising time, with the first usable value of each time."""
-    if rows.select(_TIME.gt(_TIME.shift()).all()).item():
+    if (np.diff(rows["time"].to_physical().to_numpy()) > 0).all():
         return rows
     rows = rows.sort(_TIME, _VALUE.is_null(), maintain_order=True)
     return rows.filter(_TIME.ne_missing(_TIME.shift()))
 
 
 def _at_times(times: pl.Series, rows: pl.DataFrame, role: str) -> pl.Series:
+    rows = _in_order(rows)
     if rows["time"].equals(times):
         return rows["value"]
     step, repeats = rows.select(_TIME.diff().median(), (_VALUE.shift() == _VALUE).mean()).row(0)

@@ -1,28 +1,21 @@
 """Judges each row of a zone's log, with the calculations that the service itself would use."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 import polars as pl
 
-from comfortd.comfort import COMFORT_LIMIT, Pmv
-from comfortd.control.guards import device_grid
-from comfortd.control.setpoint import Setpoint
+from comfortd.inputs.conditions import Exposure
 from comfortd.inputs.errors import InputError
-from comfortd.inputs.fields import ROOM_RANGE
-from comfortd.inputs.kinds import Number
-from comfortd.inputs.quantities import SI, Units
-from comfortd.inputs.reader import Inputs
 from comfortd.logs.assessment import spans
 from comfortd.logs.assessment.conditions import NO_CLOTHING, RowConditions, logged, plausible
-from comfortd.logs.assessment.schedule import Schedule
+from comfortd.logs.assessment.settings import Settings
 from comfortd.logs.assessment.spans import DAY, HOUR, Spells
 from comfortd.logs.trends import Trends
-from comfortd.models.bundle import Bundle
 from comfortd.physics.namespace import Values
 
 SETPOINTS = ("heating_setpoint", "setpoint", "cooling_setpoint")
@@ -31,49 +24,7 @@ _HEATING_WEATHER, _COOLING_WEATHER = 10.0, 20.0  # °C, a day's mean outdoors
 _HELD = 0.5  # K from its setpoint, within which a room is taken to be held there
 _CHUNK = 32768  # rows at once, which bounds the working memory
 _THREADS = 4
-
-
-class Settings:
-    """What to assume and how to judge. ``given`` holds fields of `Setpoint`, in ``units``."""
-
-    def __init__(
-        self,
-        given: Mapping[str, Any],
-        bundle: Bundle,
-        *,
-        units: Units = SI,
-        schedule: Schedule | None = None,
-        comfort_limit: float = COMFORT_LIMIT,
-        max_gap: float | None = None,  # s
-        mode: str | None = None,  # heating or cooling
-    ) -> None:
-        inputs = Inputs(Setpoint.fields, given, units, arrays=False)
-        device_grid(inputs)
-        self.fixed = {name: inputs.values[name] for name in given}
-        self.bundle, self.units, self.schedule = bundle, units, schedule
-        self.comfort_limit, self.max_gap, self.mode = comfort_limit, max_gap, mode
-
-    def pmv(self, values: Mapping[str, Values]) -> Pmv:
-        conditions = {name: value for name, value in values.items() if name in Pmv.fields}
-        return Pmv(Inputs(Pmv.fields, conditions), self.bundle)
-
-    def recommended(self, values: Mapping[str, Values]) -> Setpoint:
-        """In the user's units, since ``step`` counts in them."""
-        given = dict(values)
-        for name, value in values.items():
-            field = Setpoint.fields[name]
-            if isinstance(field, Number) and (unit := self.units.differing.get(field.quantity)):
-                given[name] = unit.from_si(value)
-        return Setpoint(Inputs(Setpoint.fields, given, self.units), self.bundle)
-
-    def comfort_edges(self, values: Mapping[str, Values]) -> tuple[Values, Values]:
-        """The air temperatures at which PMV is at the comfort limit, free of every guard."""
-        kept = (Pmv.fields.keys() - {"t_out"}) | {"humidity_hold", "radiant"}
-        given = {name: value for name, value in values.items() if name in kept}
-        given |= {"band": self.comfort_limit, "step": 0.0, "min_gap": 0.0}
-        given["min_setpoint"], given["max_setpoint"] = ROOM_RANGE
-        band = Setpoint(Inputs(Setpoint.fields, given), self.bundle)
-        return band.heating_setpoint, band.cooling_setpoint
+_Map: TypeAlias = Callable[..., Iterator[int]]
 
 
 @dataclass
@@ -118,7 +69,14 @@ def assess(
         if progress:
             progress("Assessing", done, total)
 
-    zones = [_zone(name, frame, settings, advance) for name, frame in frames.items()]
+    with ThreadPoolExecutor(min(pl.thread_pool_size(), _THREADS)) as pool:
+        if total > 2 * _CHUNK * len(frames):
+            zones = [_zone(*named, settings, pool.map, advance) for named in frames.items()]
+        else:  # too short to share among the threads, so each takes whole zones
+            zones = []
+            for zone in pool.map(lambda named: _zone(*named, settings), frames.items()):
+                zones.append(zone)
+                advance(frames[zone.name].height)
     skipped = sum((zone.skipped for zone in zones), Counter[str]())
     for reasons in trends.skipped.values():
         skipped.update(reasons)
@@ -138,7 +96,11 @@ def assess(
 
 
 def _zone(
-    name: str, frame: pl.DataFrame, settings: Settings, advance: Callable[[int], None]
+    name: str,
+    frame: pl.DataFrame,
+    settings: Settings,
+    each: _Map = map,
+    advance: Callable[[int], None] = lambda rows: None,
 ) -> Zone:
     time, clock = (spans.epoch_seconds(frame[column]) for column in ("time", "local"))
     seconds, interval = spans.durations(time, settings.max_gap)
@@ -159,7 +121,7 @@ def _zone(
     else:
         occupancy, occupied, in_use = "all", np.ones(len(time), dtype=bool), seconds
 
-    columns = _judge(values, good, occupied, settings, advance)
+    columns = _judge(values, good, occupied, settings, each, advance)
     columns |= {"hours": seconds / HOUR, "occupied": occupied, "occupied_hours": in_use / HOUR}
     for role in ("tdb", "rh", "tr", "v", "met", "clo"):
         if role in values:
@@ -202,6 +164,7 @@ def _judge(
     good: Values,
     occupied: Values,
     settings: Settings,
+    each: _Map,
     advance: Callable[[int], None],
 ) -> dict[str, Values]:
     columns = {name: np.zeros(len(good)) for name in ("pmv", "ppd", "outside_band", *SETPOINTS)}
@@ -215,19 +178,19 @@ def _judge(
         for result, names in (vote, ("pmv", "ppd", "applicable")), (command, SETPOINTS):
             for name in names:
                 columns[name][rows] = getattr(result, name)
-        outside = abs(vote.pmv) >= settings.comfort_limit
-        columns["verdict"][rows] = np.sign(vote.pmv) * outside
-        if outside.any():
-            tdb, edges = given["tdb"][outside], settings.comfort_edges(_picked(given, outside))
-            columns["outside_band"][rows[outside]] = tdb - np.clip(tdb, *edges)
+        side = np.sign(vote.pmv) * (abs(vote.pmv) >= settings.comfort_limit)
+        columns["verdict"][rows] = side
+        if len(outside := np.flatnonzero(side)):
+            now = Exposure(*(column[outside] for column in vote.exposure))
+            edge = settings.comfort_edge(given, now, vote.pmv[outside], side[outside])
+            columns["outside_band"][rows[outside]] = now.tdb - edge
         return len(rows)
 
     # Apart, because `Inputs` reads an array of flags one at a time.
     groups = np.flatnonzero(good & occupied), np.flatnonzero(good & ~occupied)
     chunks = [rows[at : at + _CHUNK] for rows in groups for at in range(0, len(rows), _CHUNK)]
-    with ThreadPoolExecutor(min(pl.thread_pool_size(), _THREADS)) as pool:
-        for count in pool.map(fill, chunks):
-            advance(count)
+    for count in each(fill, chunks):
+        advance(count)
     return columns
 
 
@@ -244,6 +207,7 @@ def _mode(
         return "setpoints", HEATING * heated + COOLING * cooled
     if outdoors is None:
         return None, np.zeros(len(tdb))
-    days = pl.DataFrame({"day": clock // DAY, "t": outdoors}, nan_to_null=True)
-    mean = days.select(pl.col("t").mean().over("day")).to_series().to_numpy()
+    day, known = ((clock - clock.min() // DAY * DAY) // DAY).astype(int), ~np.isnan(outdoors)
+    sums, counts = np.bincount(day, np.where(known, outdoors, 0.0)), np.bincount(day, known)
+    mean = (sums / np.where(counts > 0, counts, np.nan))[day]
     return "weather", HEATING * (mean <= _HEATING_WEATHER) + COOLING * (mean >= _COOLING_WEATHER)

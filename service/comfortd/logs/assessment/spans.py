@@ -24,7 +24,7 @@ class Spells(NamedTuple):
 
 
 def epoch_seconds(times: pl.Series) -> Values:
-    return times.dt.epoch("ms").to_numpy() / 1000.0
+    return times.to_numpy().astype("datetime64[ms]").view(np.int64) / 1000.0
 
 
 def durations(time: Values, max_gap: float | None) -> tuple[Values, float]:

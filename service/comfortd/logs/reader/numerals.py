@@ -1,5 +1,6 @@
 """Numbers as people write them: either decimal sign, grouped digits, a unit behind."""
 
+import numpy as np
 import polars as pl
 
 from comfortd.logs.read_options import TableError
@@ -32,10 +33,10 @@ def read_numbers(cells: pl.Series, stated: str | None, likely: str | None) -> pl
     A cell like 1.234 follows the stated decimal sign, else its column's, else the likely one.
     """
     plain = cells.cast(pl.Float64, strict=False)
-    if (stated or likely) == "." and plain.null_count() == cells.null_count():
-        numbers = pl.DataFrame({"value": plain}).with_columns(unit=pl.lit(None, pl.String))
-    else:
-        numbers = each_distinct(cells, _parse(cells, stated, likely))
+    if (stated or likely) == "." and np.isfinite(plain.to_numpy()).sum() == cells.count():
+        no_unit = pl.Series(dtype=pl.String).clear(len(plain))
+        return pl.DataFrame({"value": plain, "unit": no_unit})
+    numbers = each_distinct(cells, _parse(cells, stated, likely))
     return numbers.with_columns(pl.when(pl.col("value").is_finite()).then("value"))
 
 

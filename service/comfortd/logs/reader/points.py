@@ -112,7 +112,7 @@ def _points(
                     part["point"][0] if point else name,
                     path,
                     table,
-                    part.select("time", "local").hstack(own),
+                    own.hstack([part["time"], part["local"]]),
                     part["zone"][0] if zone else None,
                 )
             )

@@ -1,7 +1,8 @@
 """A point's cells as values in SI units, null where they cannot be trusted."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
 from comfortd.inputs.quantities import Unit
@@ -9,7 +10,9 @@ from comfortd.logs.read_options import TableError
 from comfortd.logs.reader.names import unit_of
 from comfortd.logs.reader.numerals import each_distinct
 from comfortd.logs.reader.points import Point
+from comfortd.logs.table import tidied
 from comfortd.logs.units import DEGREES, SPEEDS
+from comfortd.physics.namespace import Values
 
 _FRACTION = "fractions of 1"
 # Each role's units, and the range outside which a value is a fault or a code such as -999.
@@ -37,7 +40,6 @@ _PRESENCE = {
     **dict.fromkeys(["false", "off", "no", "n", "unoccupied", "unocc", "inactive", "vacant"], 0.0),
     **dict.fromkeys(["clear", "away", "not_home", "standby", "absent", "falsch", "nein"], 0.0),
 }
-_VALUE = pl.col("value")
 
 
 @dataclass(frozen=True)
@@ -52,22 +54,27 @@ class Readings:
 
 def read_values(point: Point, stated: str | None, room_unit: str | None) -> Readings:
     """`stated` is the user's temperature unit, and `room_unit` that of the zone's air."""
-    table = replace(point.table, cells=point.rows.select(cell="cell"))
-    cells = table.text("cell").alias(point.name)
+    cells = tidied(point.rows["cell"]).alias(point.name)
+    flagged = point.rows["flagged"]
     try:
-        numbers = table.numbers(cells)
+        numbers, in_cells = point.table.numbers(cells)
         if point.role == "occupied":
-            values, unit, guessed = _presence(cells, numbers["value"]), None, False
+            values, unit, guessed = _presence(cells, numbers), None, False
+            if flagged.any():
+                values = values.set(flagged, None)
         else:
-            numbers = numbers.with_columns(pl.col("unit").fill_null(point.rows["unit"]))
-            numbers = numbers.with_columns(pl.when(~point.rows["flagged"]).then(_VALUE))
-            values, unit, guessed = _in_si(point, numbers, stated, room_unit)
+            if (listed := point.rows["unit"]).count():
+                in_cells = in_cells.fill_null(listed)
+            # From here in NumPy, since a log may have thousands of points and a call of Polars
+            # costs as much as the arithmetic on a week of minutes.
+            trusted = np.where(flagged.to_numpy(), np.nan, numbers.to_numpy())
+            in_si, unit, guessed = _in_si(point, trusted, in_cells, stated, room_unit)
+            values = pl.Series(in_si, nan_to_null=True)
     except TableError as error:
         raise TableError(f"{point.path}: {error}") from error
-    rows = point.rows.select(
-        "time", "local", value=pl.when(~pl.col("flagged")).then(values), blank=cells.is_null()
-    )
-    return Readings(rows, unit, guessed, rows["value"].null_count() - cells.null_count())
+    times = {name: point.rows[name] for name in ("time", "local")}
+    rows = pl.DataFrame(times | {"value": values, "blank": cells.is_null()})
+    return Readings(rows, unit, guessed, values.null_count() - cells.null_count())
 
 
 def _presence(cells: pl.Series, count: pl.Series) -> pl.Series:
@@ -87,36 +94,39 @@ def _presence_in_words(cells: pl.Series) -> pl.Series:
 
 
 def _in_si(
-    point: Point, numbers: pl.DataFrame, stated: str | None, room_unit: str | None
-) -> tuple[pl.Series, str | None, bool]:
+    point: Point, numbers: Values, texts: pl.Series, stated: str | None, room_unit: str | None
+) -> tuple[Values, str | None, bool]:
+    """`texts` holds each number's own unit, where it has one."""
     units, low, high = _KINDS[point.role or ""]
-    if numbers["value"].is_null().all():
-        return numbers["value"], None, False
-    spelled = {text: unit_of(text) for text in numbers["unit"].drop_nulls().unique()}
+    if np.isnan(numbers).all():
+        return numbers, None, False
+    labelled = texts.null_count() < len(texts)
+    spelled = {text: unit_of(text) for text in texts.drop_nulls().unique()} if labelled else {}
     in_cells = sorted({unit for unit in spelled.values() if unit in units and unit})
     forced = unit_of(stated) if stated and units is DEGREES else None
     unit = forced or point.unit or next(iter(in_cells), None)
     guessed = unit is None
-    unit = unit or _guess_unit(point, numbers["value"], room_unit)
+    unit = unit or _guess_unit(point, numbers, room_unit)
     if unit not in units:
         raise TableError(
             f"{point.name!r} is in {unit}, which is no unit of {point.role}: choose another with "
             f"--column {point.role}=NAME"
         )
 
-    def converted(unit: str) -> pl.Expr:
+    def converted(unit: str) -> Values:
         # Rounding keeps 69.8 °F at exactly 21 °C.
-        return _VALUE if units[unit] == Unit(unit) else units[unit].to_si(_VALUE).round(9)
+        return numbers if units[unit] == Unit(unit) else units[unit].to_si(numbers).round(9)
 
-    value = pl.when(pl.col("unit").is_null()).then(converted(unit)).otherwise(None)
-    for name in in_cells:
-        texts = [text for text, meant in spelled.items() if meant == name]
-        value = (
-            pl.when(pl.col("unit").is_in(texts)).then(converted(forced or name)).otherwise(value)
-        )
-    sound = pl.when(_VALUE.is_between(low, high) & ~_dropped_out(point.role)).then(_VALUE)
-    values = numbers.select(value=value).select(sound).to_series()
-    if values.is_null().all() and point.role in ("tdb", "rh") and not guessed and not in_cells:
+    with np.errstate(over="ignore"):  # what overflows is out of range
+        values = converted(unit)
+        if labelled:
+            values = np.where(texts.is_null().to_numpy(), values, np.nan)
+        for name in in_cells:
+            own = texts.is_in([text for text, meant in spelled.items() if meant == name])
+            values = np.where(own.fill_null(False).to_numpy(), converted(forced or name), values)
+    sound = (low <= values) & (values <= high) & ~_dropped_out(point.role, values)
+    values = np.where(sound, values, np.nan)
+    if not sound.any() and point.role in ("tdb", "rh") and not guessed and not in_cells:
         remedy = "--temperature-unit" if units is DEGREES else f"--column {point.role}=NAME"
         raise TableError(
             f"{point.name!r} has no value from {low:g} to {high:g} in SI units when read in "
@@ -126,25 +136,27 @@ def _in_si(
     return values, shown, guessed and (units is DEGREES or unit == _FRACTION)
 
 
-def _dropped_out(role: str | None) -> pl.Expr:
+def _dropped_out(role: str | None, values: Values) -> Values:
     """Exactly 0 is what a sensor without power reports. Only a cold room is really at 0 °C."""
-    if role == "tdb":
-        return (_VALUE == 0) & (_VALUE.filter(_VALUE != 0).median() > _HEATED).fill_null(True)
-    return _VALUE == 0 if role == "rh" else pl.lit(False)
+    zero = values == 0
+    if role == "tdb" and zero.any():
+        others = values[~zero & ~np.isnan(values)]
+        return zero & (not len(others) or np.median(others) > _HEATED)
+    return zero & (role == "rh")
 
 
-def _guess_unit(point: Point, values: pl.Series, room_unit: str | None) -> str:
+def _guess_unit(point: Point, values: Values, room_unit: str | None) -> str:
     units = _KINDS[point.role or ""][0]
     if point.role == "rh":
-        within = values.filter(values.is_between(0, 100, closed="right"))
-        return _FRACTION if len(within) and (within <= 1).all() else "%"
+        within = values[(values > 0) & (values <= 100)]
+        return _FRACTION if len(within) and within.max() <= 1 else "%"
     if units is not DEGREES:
         return next(iter(units))
     if point.role in ("t_out", "dew_point") and room_unit in units:
         return str(room_unit)
     # Zero and the far-off codes are what a dead sensor reports, in any unit.
-    live = values.filter(values.is_between(-30, 330) & (values != 0)).to_frame("value")
-    middle = live.select(_VALUE.median()).item()
+    live = values[(values >= -30) & (values <= 330) & (values != 0)]
+    middle = np.median(live) if len(live) else None
     for unit, (low, high) in _USUAL.items():
         if middle is None or low <= middle <= high:
             return unit

@@ -12,7 +12,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from comfortd.inputs.quantities import Quantity
-from comfortd.logs.assessment.assess import Settings, Zone
+from comfortd.logs.assessment.assess import Zone
+from comfortd.logs.assessment.settings import Settings
 from comfortd.logs.assessment.spans import DAY, HOUR, epoch_seconds
 from comfortd.physics import moist_air
 from comfortd.physics.namespace import Values
@@ -190,7 +191,8 @@ def _psychrometric(zone: Zone, settings: Settings) -> str:
         axes.text(*place, f"{rh} %", ha="right", va="bottom", size=7, color=_GREY)
     humidities = np.linspace(0.0, 100.0, 21)
     for usual, colour in zip(_typical(rows, settings.fixed), (_GOOD, _COOL), strict=False):
-        low, high = settings.comfort_edges(usual | {"rh": humidities})
+        now = settings.pmv(usual | {"rh": humidities})
+        low, high = (settings.comfort_edge(usual, now.exposure, now.pmv, side) for side in (-1, 1))
         outline = np.concatenate([low, high[::-1]])
         moisture = _humidity_ratio(outline, np.append(humidities, humidities[::-1]), pressure)
         label = "Comfort zone" + (f", {usual['clo']:.2f} clo" if "clo" in usual else "")

@@ -4,8 +4,8 @@ import textwrap
 from collections.abc import Iterator
 
 from comfortd.inputs.quantities import Quantity, Units
-from comfortd.logs.assessment.assess import Settings
 from comfortd.logs.assessment.conditions import number_field
+from comfortd.logs.assessment.settings import Settings
 from comfortd.logs.report.figures import Figures
 
 Line = tuple[str, str]  # a label and its text
