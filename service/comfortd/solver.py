@@ -19,11 +19,16 @@ class Solver:
     def __init__(self, xp: Namespace, standard: Values, bundle: Bundle | None) -> None:
         self.xp = xp
         self.ashrae = standard == "ashrae"
+        self._bundle = bundle
         self._fanger: Answer = bundle.pmv.answer if bundle else _exact_vote
         self._effect: Answer = bundle.cooling_effect.answer if bundle else _exact_effect
 
     def __call__(self, *conditions: Values) -> Values:
-        return (self._fanger if self.ashrae is False else self.answer)(conditions)[0]
+        return self.answer(conditions)[0]
+
+    def function(self) -> Callable[..., Values]:
+        """The quickest way to PMV alone, for a search."""
+        return self._bundle.pmv.function(self.xp) if self._bundle and self.ashrae is False else self
 
     def answer(self, conditions: tuple[Values, ...]) -> tuple[Values, Values, Values]:
         """PMV, whether networks alone gave it, and the cooling effect [K]."""

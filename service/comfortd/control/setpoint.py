@@ -28,6 +28,7 @@ class Setpoint(Command):
     def __init__(self, inputs: Inputs, bundle: Bundle) -> None:
         super().__init__(inputs, bundle)
         self._solver = Solver(inputs.xp, inputs.values["standard"], bundle)
+        self._saturation = bundle.saturation.function(inputs.xp)
         self._exposures, self._groups = self._occupants({})
         self._now = self._exposures[0]
         self._guards = Guards(inputs, self._dew_point)
@@ -35,7 +36,7 @@ class Setpoint(Command):
         self.band = self._guards.command(self._comfort)
 
     def _occupants(self, change: Mapping[str, float]) -> tuple[list[Exposure], list[Group]]:
-        inputs, values, saturation = self.inputs, self.inputs.values, self.bundle.saturation
+        inputs, values, saturation = self.inputs, self.inputs.values, self._saturation
         members = values["groups"] or _EVERYONE
         counts = [member.get("count", 1.0) for member in members]
         if not (total := sum(counts)):
@@ -44,7 +45,7 @@ class Setpoint(Command):
         exposures, groups = [], []
         for member, count in zip(members, counts, strict=True):
             now = exposure(inputs, saturation, {**member, **change})
-            vote_at = response(inputs.xp, self._solver, saturation, now, hold_rh, follow)
+            vote_at = response(inputs.xp, self._solver.function(), saturation, now, hold_rh, follow)
             exposures.append(now)
             groups.append(Group(count / total, vote_at))
         return exposures, groups
@@ -63,9 +64,8 @@ class Setpoint(Command):
         return vote, Band(low + offset, centre + offset, high + offset)
 
     def _dew_point(self) -> Values:
-        saturation = self.bundle.saturation
-        p_vap = 0.01 * self._now.rh * saturation(self._now.tdb)
-        return moist_air.dew_point(self.inputs.xp, saturation, p_vap)
+        p_vap = 0.01 * self._now.rh * self._saturation(self._now.tdb)
+        return moist_air.dew_point(self.inputs.xp, self._saturation, p_vap)
 
     def drift(self) -> float | None:
         return None if len(self._groups) > 1 else self._solver.drift(self._now, self._vote_now)

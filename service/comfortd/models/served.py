@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from comfortd.models.manifest import StoredModel
-from comfortd.physics.namespace import Values, in_blocks
+from comfortd.physics.namespace import Floats, Namespace, Values, in_blocks
 
 RADIANT_GAP = "tr_minus_tdb"  # an optional key of a domain, which ties the two temperatures
 
@@ -63,9 +63,18 @@ class ServedModel:
         result[rows] = self.exact(*(column[rows] for column in values))
         return result, ~declined
 
+    def function(self, xp: Namespace) -> Callable[..., Values]:
+        """The model for a search to call many times: on floats, with less around the graph."""
+        return self._on_floats if xp is Floats and not self._gap else self
+
     def on_columns(self, *columns: Values) -> Values:
         """The graph on arrays, whatever the domain."""
         return in_blocks(self._on_block, *columns)
+
+    @cached_property
+    def _on_floats(self) -> Callable[..., Values]:
+        row, least, exact = self._row_in_bounds, self._least, self.exact
+        return lambda *values: exact(*values) if (result := row(*values)) < least else result
 
     @cached_property
     def _row_in_bounds(self) -> Callable[..., float]:
