@@ -154,6 +154,8 @@ def reproduce(
             f"no experiment {unknown[0]!r}; there are: {', '.join(EXPERIMENTS)}"
         )
     require_extra("train", "reproduce")
+    if "swarm" in (names or EXPERIMENTS):
+        require_extra("reproduce", "the swarm experiment")
     typer.echo(run(names, out, seed, seeds, quick, data))
 
 

@@ -114,4 +114,4 @@ def _in_si(
         fault = f"{option} {chosen} is unknown" if chosen else f"{name!r} names no one unit"
         raise TrainingError(f"{path}: {fault}. Give {option} as one of {', '.join(units)}")
     # Rounding keeps 273.15 K and 32 °F at exactly 0 °C.
-    return np.round(units[named[0]].to_si(values), 12), named[0]
+    return units[named[0]].to_si(values).round(12), named[0]

@@ -39,9 +39,11 @@ def run(
     if seeds is not None and seeds < 1:
         raise ValueError(f"seeds must be 1 or more, not {seeds}")
     repeats = {} if seeds is None else {"seeds": seeds}
-    summaries = []
-    for name in chosen:
-        experiment = import_module(EXPERIMENTS[name]).run
-        tables = {"data": data} if "data" in signature(experiment).parameters else {}
-        summaries.append(experiment(out, seed, quick=quick, **repeats, **tables))
-    return "\n".join(summaries)
+    experiments = {name: import_module(EXPERIMENTS[name]).run for name in chosen}
+    reading = {name for name in chosen if "data" in signature(experiments[name]).parameters}
+    summaries = {}
+    # Those that read a table go first, so that a missing one is not found after the long runs.
+    for name in sorted(chosen, key=lambda name: name not in reading):
+        tables = {"data": data} if name in reading else {}
+        summaries[name] = experiments[name](out, seed, quick=quick, **repeats, **tables)
+    return "\n".join(summaries[name] for name in chosen)

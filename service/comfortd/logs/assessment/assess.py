@@ -71,10 +71,10 @@ def assess(
 
     with ThreadPoolExecutor(min(pl.thread_pool_size(), _THREADS)) as pool:
         if total > 2 * _CHUNK * len(frames):
-            zones = [_zone(*named, settings, pool.map, advance) for named in frames.items()]
+            zones = [_zone(name, frames[name], settings, pool.map, advance) for name in frames]
         else:  # too short to share among the threads, so each takes whole zones
             zones = []
-            for zone in pool.map(lambda named: _zone(*named, settings), frames.items()):
+            for zone in pool.map(lambda name: _zone(name, frames[name], settings), frames):
                 zones.append(zone)
                 advance(frames[zone.name].height)
     skipped = sum((zone.skipped for zone in zones), Counter[str]())

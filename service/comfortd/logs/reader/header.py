@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, takewhile, zip_longest
 
@@ -85,7 +85,7 @@ def _are_units(row: list[str], above: list[str]) -> bool:
 def _under_groups(names: list[str], groups: list[str]) -> list[str]:
     """Names that repeat or are blank, told apart by the merged cells above them."""
     pairs = list(zip_longest(names, groups, fillvalue=""))
-    spread = accumulate((group for _, group in pairs), lambda left, group: group or left)
+    spread: Iterator[str] = accumulate((g for _, g in pairs), lambda left, group: group or left)
     return [
         f"{over} {name}".strip() if name and names.count(name) > 1 else name or group
         for (name, group), over in zip(pairs, spread, strict=True)

@@ -34,7 +34,7 @@ def read_numbers(cells: pl.Series, stated: str | None, likely: str | None) -> pl
     """
     plain = cells.cast(pl.Float64, strict=False)
     if (stated or likely) == "." and np.isfinite(plain.to_numpy()).sum() == cells.count():
-        no_unit = pl.Series(dtype=pl.String).clear(len(plain))
+        no_unit = pl.Series([None], dtype=pl.String).new_from_index(0, len(plain))
         return pl.DataFrame({"value": plain, "unit": no_unit})
     numbers = each_distinct(cells, _parse(cells, stated, likely))
     return numbers.with_columns(pl.when(pl.col("value").is_finite()).then("value"))

@@ -51,9 +51,9 @@ class Notes:
     taken: list[str] = field(default_factory=list)
     skipped: dict[str, Counter[str]] = field(default_factory=dict)
 
-    def skip(self, zone: str, reason: str, rows: float) -> None:
+    def skip(self, zone: str, reason: str, rows: int) -> None:
         if rows:
-            self.skipped.setdefault(zone, Counter())[reason] += int(rows)
+            self.skipped.setdefault(zone, Counter())[reason] += rows
 
 
 def read_points(path: Path, options: TrendOptions, notes: Notes, *, timed: bool) -> list[Point]:
@@ -89,7 +89,7 @@ def _points(
     times = _time_columns(table, options) if timed else []
     rows = _times(table, times, series, options, notes) if timed else _row_times(table)
     rows = rows.with_columns(**keys).with_row_index()
-    notes.skip("", "more fields than the header", table.overlong.sum())
+    notes.skip("", "more fields than the header", int(table.overlong.sum()))
     rows = rows.filter(~table.overlong & rows["time"].is_not_null())
     if rows.is_empty():
         raise TableError("every row has more fields than the header: quote cells with commas")

@@ -63,9 +63,10 @@ def _legend(axes: Axes) -> None:
 def _date_axis(axes: Axes, whole_days: bool = False) -> None:
     low, high = axes.get_xlim()
     few_days = whole_days and high - low < 6
-    locator: Any = dates.DayLocator() if few_days else dates.AutoDateLocator(minticks=3, maxticks=9)
+    ticks: Any = dates  # which has no type annotations
+    locator = ticks.DayLocator() if few_days else ticks.AutoDateLocator(minticks=3, maxticks=9)
     axes.xaxis.set_major_locator(locator)
-    short, concise = dates.DateFormatter("%b %d"), dates.ConciseDateFormatter(locator)
+    short, concise = ticks.DateFormatter("%b %d"), ticks.ConciseDateFormatter(locator)
     axes.xaxis.set_major_formatter(short if few_days else concise)
 
 
@@ -186,7 +187,7 @@ def _psychrometric(zone: Zone, settings: Settings) -> str:
     for rh in range(20, 101, 20):
         curve = _humidity_ratio(along, rh, pressure)
         axes.plot(unit.from_si(along), curve, color=_GREY, lw=1 if rh == 100 else 0.4)
-        end = max(np.count_nonzero(curve < 0.95 * top) - 1, 0)
+        end = max(int(np.count_nonzero(curve < 0.95 * top)) - 1, 0)
         place = unit.from_si(along[end]), curve[end]
         axes.text(*place, f"{rh} %", ha="right", va="bottom", size=7, color=_GREY)
     humidities = np.linspace(0.0, 100.0, 21)

@@ -14,7 +14,7 @@ _QUANTITIES = {
     **dict.fromkeys(("outside_band", "overcooled", "overheated"), Q.TEMPERATURE_DIFFERENCE),
     "v": Q.SPEED,
 }
-_WORDS = {
+_WORDS: dict[str, dict[int, str | None]] = {
     "verdict": {-1: "too_cool", 0: "comfortable", 1: "too_warm"},
     "mode": {HEATING: "heating", 0: None, COOLING: "cooling"},
 }
@@ -41,8 +41,8 @@ def write_rows(assessment: Assessment, file: BinaryIO) -> None:
             return values.replace_strict(_WORDS[name], return_dtype=pl.String)
         if name == "applicable":
             return values
-        values = units.of(_QUANTITIES.get(name, Q.PLAIN)).from_si(values)
-        return values.round(6 if "hours" in name else 4)
+        shown: pl.Expr = units.of(_QUANTITIES.get(name, Q.PLAIN)).from_si(values)
+        return shown.round(6 if "hours" in name else 4)
 
     if not all(zone.name.isascii() for zone in zones):
         file.write("\ufeff".encode())  # without it Excel reads a legacy encoding
