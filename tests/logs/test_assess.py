@@ -226,3 +226,16 @@ def test_zone_names_stay_text(browser):
     ink = tab.evaluate("getComputedStyle(document.body).color")
     assert label.evaluate("e => getComputedStyle(e).fill").lower() in (ink, "currentcolor")
     tab.close()
+
+
+@pytest.mark.parametrize("rows", [3, 70_000])
+def test_short_and_long_zones_keep_their_own_rows_and_report_all_progress(rows):
+    rooms = {"warm": 30.0, "cool": 18.0}
+    zones = {name: log(range(rows), tdb=tdb) for name, tdb in rooms.items()}
+    seen = []
+    settings = Settings(HELD_RH, default_bundle())
+    found = assess(Trends(zones, [], {}), settings, lambda *step: seen.append(step[1:]))
+    assert seen[-1] == (2 * rows, 2 * rows)
+    for zone, vote in zip(found.zones, (0.5, -0.5), strict=True):
+        beyond = zone.rows["outside_band"].to_numpy()
+        assert abs(beyond - (rooms[zone.name] - peer_root(vote))).max() < 0.03

@@ -41,3 +41,9 @@ def test_a_missing_or_wrong_table_is_explained(tmp_path, content, cause):
     with pytest.raises(TrainingError, match=cause):
         reproduce.run(["grnn"], tmp_path / "out", 0, 1, quick=True, data=tmp_path)
     assert not (tmp_path / "out").exists()
+
+
+def test_absent_data_is_found_before_other_experiments_run(tmp_path):
+    with pytest.raises(TrainingError, match="absent"):
+        reproduce.run(["gacs", "grnn"], tmp_path, 0, 1, quick=True, data=tmp_path)
+    assert not list(tmp_path.iterdir())

@@ -1,5 +1,7 @@
 """``comfortd assess``."""
 
+import atexit
+import gc
 import inspect
 import os
 import sys
@@ -84,6 +86,7 @@ def assess(
     from comfortd.logs.report import figures, rows, text
     from comfortd.logs.trends import ROLES, TrendOptions, read_trends
 
+    atexit.register(gc.freeze)  # spares the exit a search of those libraries for garbage
     given = {name: value for name, value in fields.items() if value is not None}
     units = take_units(given)
     settings = Settings(

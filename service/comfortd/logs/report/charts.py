@@ -25,6 +25,7 @@ _STYLE: Any = {
     "svg.fonttype": "none",
     "svg.hashsalt": "comfortd",
     "font.size": 9,
+    "axes.titley": 1.0,  # or each axis is measured to place a title that is not there
     "axes.edgecolor": _GREY,
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -43,10 +44,13 @@ def charts(zone: Zone, settings: Settings) -> tuple[str, str, str]:
 
 
 def _axes(width: float, height: float, right: float = 0.2) -> tuple[Figure, Axes]:
-    """Margins are fixed, in inches, since a layout engine would draw everything twice."""
+    """Margins and labels are placed in inches, since measuring costs as much as drawing."""
     figure = Figure(figsize=(width, height))
     box = (0.65 / width, 0.5 / height, 1 - (0.65 + right) / width, 1 - 0.9 / height)
-    return figure, figure.add_axes(box)
+    axes = figure.add_axes(box)
+    axes.xaxis.set_label_coords(0.5, -0.27 / (box[3] * height))
+    axes.yaxis.set_label_coords(-0.45 / (box[2] * width), 0.5)
+    return figure, axes
 
 
 def _svg(figure: Figure) -> str:
@@ -71,10 +75,11 @@ def _date_axis(axes: Axes, whole_days: bool = False) -> None:
 
 
 def _binned(bins: Values, count: int, values: Values, weights: Values) -> Values:
-    """Weighted means; NaN for a bin with nothing in it."""
-    weights = np.where(np.isnan(values), 0.0, weights)
-    totals = np.bincount(bins, weights, count)
-    sums = np.bincount(bins, weights * np.nan_to_num(values), count)
+    """Means by an array of weights, or 1 for all; NaN for a bin with nothing in it."""
+    if (blank := np.isnan(values)).any():
+        values, weights = np.where(blank, 0.0, values), np.where(blank, 0.0, weights)
+    totals = np.bincount(bins, weights if np.ndim(weights) else None, count)
+    sums = np.bincount(bins, weights * values, count)
     return sums / np.where(totals > 0, totals, np.nan)
 
 
