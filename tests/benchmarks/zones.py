@@ -6,14 +6,13 @@ import sys
 import tempfile
 import time
 from contextlib import closing
-from pathlib import Path
 
 import sqlalchemy as sa
 
 from comfortd.zones import schema
 from comfortd.zones.database import Database
 from comfortd.zones.zone import Zone
-from tests.benchmarks.timing import CLIENT_CORE, pinned_server
+from tests.benchmarks.timing import CLIENT_CORE, cpu_seconds, pinned_server
 
 ZONES, CONNECTIONS = 10_000, 32
 PROFILE = {"clo": 0.6, "met": 1.2, "step": 0.5, "max_rate": 1}
@@ -36,11 +35,6 @@ def fill(connection, votes):
     rows = sa.select(schema.zones.c.id, numbers.subquery().c.n, *map(sa.literal, same.values()))
     rows = rows.join_from(*rows.get_final_froms(), sa.true())
     connection.execute(schema.votes.insert().from_select(["zone_id", "number", *same], rows))
-
-
-def cpu_seconds(server):
-    fields = Path(f"/proc/{server.process.pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 async def send(port, requests):

@@ -59,7 +59,7 @@ def dew_point(xp: Namespace, saturation: Saturation, p_vap: Values) -> Values:
         return TRIPLE_POINT + offset * logarithm / (slope - logarithm)
 
     first = t = magnus_inverse(xp.maximum(p_vap, LOWEST_VAPOUR_PRESSURE))
-    for _ in range(3):
+    for _ in range(2):
         t = t + first - magnus_inverse(saturation(t))
     return xp.where(p_vap < LOWEST_VAPOUR_PRESSURE, math.nan, t)
 
@@ -119,13 +119,15 @@ def wet_bulb(
     frozen = (tdb < 0.0) | (excess(0.0, _latent_line(Floats, False)) > 0.0)
     line = _latent_line(xp, frozen)
     bulb = xp.where(frozen, xp.minimum(tdb, 0.0), tdb)
-    # The excess is convex and rising, so secants close in from above without overshoot.
+    # The excess is convex and rising, so secants close in on its root. The first slope is
+    # Clausius–Clapeyron's plus the psychrometer's constant.
     here = excess(bulb, line)
-    slope = (here - excess(bulb - 1e-3, line)) / 1e-3
+    p_sat = here + vapour_pressure(ratio, pressure)
+    slope = 5400.0 * xp.maximum(p_sat, 0.0) / (bulb + _KELVIN) ** 2 + 6.4e-4 * pressure
     for _ in range(30):
         step = here / slope
         bulb = bulb - step
-        moving = abs(step) > 1e-3  # K; such a step leaves under 1e-5 K
+        moving = abs(step) > 1e-3  # K; such a step leaves under 1e-4 K
         if not xp.any(moving):
             break
         before, here = here, excess(bulb, line)
