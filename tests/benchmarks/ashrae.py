@@ -1,4 +1,4 @@
-"""Accuracy and speed of ASHRAE 55's PMV: python -m tests.benchmarks.ashrae"""
+"""Accuracy of ASHRAE 55's PMV: python -m tests.benchmarks.ashrae"""
 
 import warnings
 from itertools import count
@@ -6,12 +6,10 @@ from itertools import count
 import numpy as np
 from pythermalcomfort.models import cooling_effect, pmv_ppd_ashrae
 
-import comfortd
 from comfortd.models.bundle import default_bundle
 from comfortd.physics import ashrae
 from comfortd.solver import Solver
-from tests.benchmarks.timing import best_seconds
-from tests.samples import ROOMS, draw, each_row
+from tests.samples import ROOMS, draw
 
 ASHRAE = {
     "tdb": (10, 40),
@@ -64,34 +62,7 @@ def agreement():
     )
 
 
-def speed():
-    def microseconds(call, ranges, rows, total):
-        # Several batches a timing, or the best time would be a batch with no row for the solver.
-        batches = [draw(ranges, rows, next(SEEDS)) for _ in range(total // rows)]
-        return 1e6 / total * best_seconds(lambda _: [call(**x) for x in batches], lambda: None)
-
-    def served(**columns):
-        return comfortd.pmv(**columns, standard="ashrae").pmv
-
-    def exact(**columns):
-        return comfortd.pmv_exact(**columns, standard="ashrae").pmv
-
-    for name, ranges in {"rooms": ROOMS, "ASHRAE's ranges": ASHRAE}.items():
-        peer = microseconds(pmv_ppd_ashrae, ranges, 10_000, 10_000)
-        print(f"{name}: pythermalcomfort {peer:.1f} µs a row")
-        for call, rows in [(exact, 10_000), (served, 10_000), (served, 100_000), (served, 10**6)]:
-            ours = microseconds(call, ranges, rows, rows if call is exact else 10**6)
-            print(f"  {call.__name__}, {rows:,} rows: {ours:.3f} µs, {peer / ours:.1f}×")
-    for call in (pmv_ppd_ashrae, exact, served):
-        seconds = best_seconds(
-            lambda row, call=call: call(**row),
-            lambda: each_row(draw(ROOMS | {"vr": (0.2, 0.8)}, 1, next(SEEDS)))[0],
-        )
-        print(f"one call, {call.__name__}: {1e6 * seconds:.0f} µs")
-
-
 if __name__ == "__main__":
     warnings.filterwarnings("ignore", "Cooling effect could not be calculated")
-    speed()
     agreement()
     accuracy()

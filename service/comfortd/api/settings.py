@@ -1,13 +1,13 @@
 """The service's settings, from options or ``COMFORTD_*`` variables."""
 
 import re
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from pydantic import DirectoryPath, Field, FilePath, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from comfortd.extras import require_extra
 from comfortd.inputs.errors import InputError
 from comfortd.models.manifest import default_directory
 
@@ -45,8 +45,7 @@ class Settings(BaseSettings):
     def _names_a_database(cls, url: SecretStr) -> SecretStr:
         text = url.get_secret_value()
         if re.match(r"postgres(ql)?(\+psycopg)?://", text):
-            if not find_spec("psycopg"):
-                raise ValueError("PostgreSQL needs a driver: pip install '.[postgres]'")
+            require_extra("postgres", "PostgreSQL")
         elif not re.match(r"sqlite:///(?!:memory:).", text):
             raise ValueError("it must be sqlite:///FILE or postgresql://USER:PASSWORD@HOST/NAME")
         return url

@@ -61,8 +61,8 @@ def plot(scores, path):
                 axes.scatter(
                     outside(score), conditioning(score), 70, colour, marker=marker, label=name
                 )
-        axes.set(title=city, xlabel="Occupied hours outside |PMV| ≤ 0.5 [%]", ylim=(0, None))
-        axes.set(ylabel="Heating, cooling and ceiling fans [MWh a year]")
+        axes.set(title=city, xlabel="Occupied hours outside |PMV| ≤ 0.5 [%]")
+        axes.set(ylabel="Heating, cooling, ceiling fans [MWh]")
         axes.set_ylim(0, 1.1 * max(map(conditioning, runs.values())))
         axes.grid(alpha=0.3)
     figure.legend(
