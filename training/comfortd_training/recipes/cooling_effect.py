@@ -51,6 +51,7 @@ class Features(NamedTuple):
     inputs: list[Values]  # of the network
     factor: Values  # on its output; 0 in still air
     declined: Values  # whether the row is left to the exact solver
+    at_edge: Values  # whether it is also left out of training
     near_edge: Values  # whether it is close to those that are
 
 
@@ -81,14 +82,18 @@ def features(xp: Namespace, conditions: Sequence[Values]) -> Features:
     warmth = surplus + 24.0 * met + 10.0 * clo - 15.0 * vr
     dryness = warmth - 6.0 * vapour + 207.0
     margin = 100.0 * xp.maximum(0.22 - clo, 0.0)  # errors cost most PMV in the lightest clothing
-    declined = (vapour > 29.0) & (warmth < 27.0 + margin) & (dryness < margin) & (vr > STILL_AIR)
+    humid = (vapour > 29.0) & (vr > STILL_AIR)
+    at_edge = humid & (warmth < 27.0 + margin) & (dryness < margin)
+    # The graph declines more than training leaves out, as a fit is poorest at its data's rim.
+    warmest = 27.0 + margin + 3.5 * xp.maximum(vapour - 38.0, 0.0)
+    declined = humid & (warmth < warmest) & (dryness < margin + 3.0)
     inputs = [tdb, tr, speed, share, vapour, xp.log(met), xp.log(clo + 0.2), surplus, wetness]
     near_edge = (vapour > 27.0) & (dryness < 45.0) & (warmth < 160.0)
-    return Features([*inputs, xp.tanh(dryness / 80.0)], factor, declined, near_edge)
+    return Features([*inputs, xp.tanh(dryness / 80.0)], factor, declined, at_edge, near_edge)
 
 
 def sample(domain: Mapping[str, Sequence[float]], rows: int, rng: np.random.Generator) -> Array:
-    """Conditions in moving air, one input a row, but for those that the graph declines.
+    """Conditions in moving air, one input a row, but for those at the edge of condensation.
 
     Low activity, and humid air between cool walls, are the hard cases and are drawn more often.
     """
@@ -105,7 +110,7 @@ def sample(domain: Mapping[str, Sequence[float]], rows: int, rng: np.random.Gene
         lean(name, humid, end)
     points = np.array(list(conditions.values()))
     found = features(np, list(points))
-    return points[:, (found.near_edge | (rng.random(rows) < 1 / _SURPLUS)) & ~found.declined]
+    return points[:, (found.near_edge | (rng.random(rows) < 1 / _SURPLUS)) & ~found.at_edge]
 
 
 def _examples(conditions: Array) -> tuple[Array, Array, Array]:
@@ -161,7 +166,7 @@ def train(job: Job, progress: Progress) -> StoredModel:
     regressor = network_regressor(fold_scaling(layers, inputs, output))
 
     def equation(*conditions: Values) -> Values:
-        columns, factor, declined, _ = features(Tracer(), conditions)
+        columns, factor, declined, *_ = features(Tracer(), conditions)
         effect = ndonnx.maximum(factor * traced_prediction(regressor, columns), 0.0)
         return Tracer.where(declined, -1.0, effect)
 
