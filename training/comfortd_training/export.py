@@ -6,7 +6,6 @@ from typing import Any, TypeAlias
 import ndonnx
 import numpy as np
 import onnx
-import onnxruntime
 import spox
 from numpy.typing import NDArray
 from onnx import numpy_helper
@@ -14,6 +13,7 @@ from skl2onnx import to_onnx
 from sklearn.linear_model import LinearRegression
 from sklearn.neural_network import MLPRegressor
 
+from comfortd.models.served import block_runner
 from comfortd.physics.namespace import Values, in_blocks
 from comfortd_training.portable_graph import OPSET, make_portable
 
@@ -89,13 +89,4 @@ def trace(
 
 def run_graph(graph: bytes, columns: Mapping[str, Array]) -> Array:
     """A graph's output as it is served: by onnxruntime, in the graph's own precision."""
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
-    dtype = np.float32 if session.get_inputs()[0].type == "tensor(float)" else np.float64
-
-    def run(*block: Array) -> Values:
-        feed = {name: column.astype(dtype) for name, column in zip(columns, block, strict=True)}
-        return session.run(None, feed)[0]
-
-    return np.asarray(in_blocks(run, *columns.values()))
+    return np.asarray(in_blocks(block_runner(graph, list(columns)), *columns.values()))

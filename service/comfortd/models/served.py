@@ -4,7 +4,6 @@ import math
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -98,23 +97,25 @@ class ServedModel:
             result[rows] = -math.inf
         return result
 
-    def _on_block(self, *block: Values) -> Values:
-        feed: list[Values] = [np.ascontiguousarray(column, self._dtype) for column in block]
-        return self._session.run(None, dict(zip(self.inputs, feed, strict=True)))[0]
-
     @cached_property
-    def _dtype(self) -> type:
-        return np.float64 if self._session.get_inputs()[0].type == "tensor(double)" else np.float32
+    def _on_block(self) -> Callable[..., Values]:
+        return block_runner(self.stored.graph, self.inputs)
 
-    @cached_property
-    def _session(self) -> Any:
-        import onnxruntime
 
-        options = onnxruntime.SessionOptions()
-        # Blocks are too small to share among threads; more cores are used as more workers.
-        options.intra_op_num_threads = 1
-        # A memory plan is kept for each input length ever seen, which grows without bound.
-        options.enable_mem_pattern = False
-        return onnxruntime.InferenceSession(
-            self.stored.graph, options, providers=["CPUExecutionProvider"]
-        )
+def block_runner(graph: bytes, inputs: Sequence[str]) -> Callable[..., Values]:
+    """A graph as a function of one block of columns, in onnxruntime and in its own precision."""
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    # Blocks are too small to share among threads; more cores are used as more workers.
+    options.intra_op_num_threads = 1
+    # A memory plan is kept for each input length ever seen, which grows without bound.
+    options.enable_mem_pattern = False
+    session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    dtype = np.float64 if session.get_inputs()[0].type == "tensor(double)" else np.float32
+
+    def run(*block: Values) -> Values:
+        feed: list[Values] = [np.ascontiguousarray(column, dtype) for column in block]
+        return session.run(None, dict(zip(inputs, feed, strict=True)))[0]
+
+    return run
