@@ -11,7 +11,6 @@ from scipy.optimize import differential_evolution
 
 from comfortd.models.manifest import CONDITIONS, default_directory, read_bundle
 from comfortd.physics import fanger
-from comfortd.physics.namespace import BLOCK_ROWS
 from comfortd_training.export import Tracer, run_graph, trace
 from comfortd_training.job import Architecture, Job
 from comfortd_training.optimizers.conjugate_gradient import fletcher_reeves
@@ -19,6 +18,8 @@ from comfortd_training.recipes import pmv
 from comfortd_training.recipes.saturation import fit_logarithm
 from comfortd_training.sampling import sample_conditions
 from tests.shared_data import SHARED
+
+TIMED_ROWS = 8192
 
 
 def show(label, errors):
@@ -106,7 +107,7 @@ def speed():
     model = read_bundle(default_directory())["pmv"]
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    conditions = sample_conditions(model.domain, BLOCK_ROWS, np.random.default_rng(0))
+    conditions = sample_conditions(model.domain, TIMED_ROWS, np.random.default_rng(0))
     feed = {name: column.astype(np.float32) for name, column in conditions.items()}
     graphs = {
         "network": model.graph,
@@ -122,7 +123,7 @@ def speed():
         for label, run in work.items():
             times[label] += timeit.repeat(run, number=1, repeat=5)
     for label, seconds in times.items():
-        each = np.array(seconds) / BLOCK_ROWS * 1e9
+        each = np.array(seconds) / TIMED_ROWS * 1e9
         print(f"{label:44} median {np.median(each):.0f}, best {each.min():.0f} ns a row")
 
 
