@@ -186,6 +186,7 @@ def test_a_rate_below_one_step_still_arrives():
         ({"window_open": "1.000"}, (4, 49), "window_open"),
         ({"t_out": 24}, (21, 26.3), "warm_weather"),
         ({"t_out": 14.5}, (22.5, 26.3), "warm_weather"),
+        ({"t_out": 24, "offset": 1}, (22, 27.3), "warm_weather"),
         ({"t_out": 24, "warm_weather": 25}, (22, 26.3), "warm_weather"),
     ],
 )
@@ -253,6 +254,10 @@ SETBACKS = {"setback_heating": 18, "setback_cooling": 27}
         ({"min_setpoint": 24}, 24),
         ({"step": 2}, 22),
         ({"units": "ip", "tdb": 68, "step": 1}, 73),
+        ({"offset": 2}, 25),
+        ({"offset": -2}, 21),
+        ({"offset": -2, "min_setpoint": 22}, 22),
+        ({"offset": 2, "max_heating_setpoint": 23}, 23),
     ],
 )
 def test_heating_has_a_ceiling(fields, heating):

@@ -18,7 +18,7 @@ class Options(ctypes.Structure):
             for x in ("target_pmv", "band", "min_setpoint", "max_setpoint", "min_gap", "step")
         ),
         *((x, INT) for x in ("ashrae", "hold_rh", "radiant_fixed", "tr_measured")),
-        ("max_heating_setpoint", FLOAT),
+        *((x, FLOAT) for x in ("max_heating_setpoint", "offset")),
     ]
 
 

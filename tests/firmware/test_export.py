@@ -94,6 +94,9 @@ def test_without_a_radiant_sensor_the_band_is_the_services(c):
         ({"ashrae": 1}, {"standard": "ashrae"}),
         ({"hold_rh": 1, "radiant_fixed": 1}, {"humidity_hold": "rh", "radiant": "fixed"}),
         ({"band": 0.1, "target_pmv": 0.3}, {"band": 0.1, "target_pmv": 0.3}),
+        ({"offset": 2}, {"offset": 2}),
+        ({"offset": -1.5}, {"offset": -1.5}),
+        ({"offset": 2, "max_heating_setpoint": 23}, {"offset": 2, "max_heating_setpoint": 23}),
     ],
 )
 def test_setpoints_are_the_services(c, options, fields):

@@ -7,9 +7,14 @@ from comfortd.inputs.quantities import Unit
 from comfortd.physics.namespace import Namespace, Values
 
 # With light clothing or little activity, PMV alone would heat a room to 28 °C.
-HEATING_CEILING = 23.0  # °C
+_HEATING_CEILING = 23.0  # °C
 _FINEST_STEP = 1e-4  # stands in for a step of 0
 _SLACK = 1e-6  # of a step: 22.3 / 0.1 must count as 223 whichever way the division rounds
+
+
+def usual_ceiling(xp: Namespace, min_setpoint: Values, offset: Values) -> Values:
+    """The highest heating setpoint [°C], unless one is given. It follows the dial."""
+    return xp.maximum(min_setpoint, _HEATING_CEILING + offset)
 
 
 class Grid:
@@ -37,7 +42,6 @@ class Grid:
         self.per_kelvin = unit.per_si / self._step
         self._origin = unit.zero / self._step
         self.gap = self.round_up(gap * self.per_kelvin)
-        self.heating_ceiling = xp.maximum(low, HEATING_CEILING)  # °C
         self.device: tuple[Values, Values] = (-math.inf, math.inf)
         low, high = self.at_least(low), self.at_most(high)
         self.too_narrow = high - low < self.gap
@@ -45,11 +49,10 @@ class Grid:
         self.highest = Setpoints(high - self.gap, high, high)
 
     def limit_edges(self, heating_ceiling: Values, cooling_floor: Values) -> None:
-        """Never heat above the one, nor cool below the other [°C]. None gives the usual ones."""
+        """Never heat above the one, nor cool below the other [°C], which may be None."""
         xp, low, high = self.xp, self.lowest, self.highest
-        if heating_ceiling is not None:
-            self.heating_ceiling = heating_ceiling
-        ceiling = xp.clip(self.at_most(self.heating_ceiling), low.heating, high.heating)
+        self.heating_ceiling = heating_ceiling
+        ceiling = xp.clip(self.at_most(heating_ceiling), low.heating, high.heating)
         self.highest = Setpoints(ceiling, high.setpoint, high.cooling)
         if cooling_floor is not None:
             floor = xp.clip(self.at_least(cooling_floor), low.cooling, high.cooling)

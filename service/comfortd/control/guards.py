@@ -5,7 +5,7 @@ from collections.abc import Callable
 from operator import add
 
 from comfortd.control import memory, setbacks
-from comfortd.control.grid import Grid
+from comfortd.control.grid import Grid, usual_ceiling
 from comfortd.control.search import Setpoints
 from comfortd.inputs.quantities import Quantity
 from comfortd.inputs.reader import Inputs
@@ -39,7 +39,9 @@ def device_grid(inputs: Inputs) -> Grid:
         if values[lower] is not None and values[upper] is not None:
             crossed = values[lower] > values[upper]
             inputs.refuse(crossed, "inconsistent", lower, f"{lower} is above {upper}.")
-    grid.limit_edges(values["max_heating_setpoint"], values["min_cooling_setpoint"])
+    if (ceiling := values["max_heating_setpoint"]) is None:
+        ceiling = usual_ceiling(xp, low, values["offset"])
+    grid.limit_edges(ceiling, values["min_cooling_setpoint"])
     if values["device_min"] is not None or values["device_max"] is not None:
         cramped = grid.limit_to_device(values["device_min"], values["device_max"])
         message = "No two setpoints fit min_gap apart between device_min and device_max."
@@ -138,7 +140,8 @@ class Guards:
         heating, setpoint, cooling = comfort
         if (t_out := values["t_out"]) is not None:
             # The ceiling lifts gradually, so that a cooler morning does not move the edge by 3 K.
-            warm = WARM_WEATHER_HEATING + xp.maximum(values["warm_weather"] - t_out, 0.0)
+            lift = xp.maximum(values["warm_weather"] - t_out, 0.0)
+            warm = WARM_WEATHER_HEATING + values["offset"] + lift
             bound["warm_weather"] = (heating > warm) & (warm < self.grid.heating_ceiling)
             heating = xp.minimum(heating, warm)
         bound["max_heating_setpoint"] = heating > self.grid.heating_ceiling

@@ -5,9 +5,9 @@ from functools import reduce
 from operator import and_
 from typing import Any
 
-from comfortd.control.grid import Grid
+from comfortd.control.grid import Grid, usual_ceiling
 from comfortd.control.margins import default_margins
-from comfortd.control.search import TOLERANCE, comfort_band, response
+from comfortd.control.search import TOLERANCE, Setpoints, comfort_band, response
 from comfortd.control.setpoint import Setpoint
 from comfortd.firmware.statements import function, statements, variables
 from comfortd.inputs.conditions import Exposure
@@ -21,7 +21,7 @@ from comfortd.physics import ashrae, fanger, moist_air, occupant, roots
 from comfortd.physics.tracing import Step, Symbol, Symbols, operand_of
 
 OPTIONS = ("target_pmv", "band", "min_setpoint", "max_setpoint", "min_gap", "step")
-USUAL_BAND = -1.0  # stands for an absent band, in C
+USUAL_BAND, USUAL_CEILING = -1.0, -100.0  # these stand for an absent field, in C
 _SLACK = 1e-3  # of a step, and [K] in tr − tdb: what rounding to single precision may add
 _SATURATION = function("comfortd_saturation_pressure")
 _NOW = Exposure(*variables(*(f"room->{name}" for name in CONDITIONS)))
@@ -102,31 +102,28 @@ def setpoint_bodies() -> dict[str, str]:
     vote_at = response(Symbols, function("vote room"), _SATURATION, _NOW, hold_rh, follows)
     target, half_width, low, high, gap, step = variables(*(f"options->{x}" for x in OPTIONS))
     grid = Grid(Symbols, SI.of(Quantity.TEMPERATURE), step, low, high, gap, _SLACK)
-    ceiling, radiant_known = variables("options->max_heating_setpoint", "options->tr_measured")
+    given, offset = variables("options->max_heating_setpoint", "options->offset")
+    (radiant_known,) = variables("options->tr_measured")
+    ceiling = Symbols.where(given <= USUAL_CEILING, usual_ceiling(Symbols, low, offset), given)
     grid.limit_edges(ceiling, None)
     usual = default_margins(Symbols, radiant_known, None, False)
     below, above = (Symbols.where(half_width < 0.0, margin, half_width) for margin in usual)
     vote_now = function("vote room")(*_NOW)
-    ideal = comfort_band(
-        Symbols,
-        function("vote_at room"),
-        _NOW,
-        vote_now,
-        target,
-        (below, above),
-        (low, high),
-        _search,
+    bounds = low - offset, high - offset
+    comfort = comfort_band(
+        Symbols, function("vote_at room"), _NOW, vote_now, target, (below, above), bounds, _search
     )
+    ideal = Setpoints(*(t + offset for t in comfort))
     capped = ideal._replace(heating=Symbols.minimum(ideal.heating, ceiling))
     band = map(grid.temperature, grid.quantise(capped)[0])
     results = dict(zip(("heating_setpoint", "setpoint", "cooling_setpoint"), band, strict=True))
     results |= {"pmv_now": vote_now}
-    accepted = _ranges(*OPTIONS, "max_heating_setpoint")
-    limited = (ideal.heating <= low) | (ideal.cooling >= high)
+    accepted = _ranges(*OPTIONS, "max_heating_setpoint", "offset")
+    for name, absent in (("band", USUAL_BAND), ("max_heating_setpoint", USUAL_CEILING)):
+        accepted[name] = (absent, accepted[name][1])
+    limited = (comfort.heating <= bounds[0]) | (comfort.cooling >= bounds[1])
     return {
-        "options_accepted": _within(
-            accepted | {"band": (USUAL_BAND, accepted["band"][1])}, "options->"
-        ),
+        "options_accepted": _within(accepted, "options->"),
         "too_narrow": _c({"return": grid.too_narrow | (low > high)}),
         "vote_at": _c({"return": vote_at(t)}),
         "band": _c(

@@ -8,7 +8,6 @@ from string import Template
 import numpy as np
 
 from comfortd.comfort.solver import Solver
-from comfortd.control.grid import HEATING_CEILING
 from comfortd.control.setpoint import Setpoint
 from comfortd.firmware import bodies
 from comfortd.firmware.statements import literal
@@ -39,7 +38,7 @@ def export_c(bundle: Bundle, out: Path) -> list[Path]:
         "saturation_ranges": _ranges(bundle.saturation),
         "still_air": literal(STILL_AIR),
         "default_options": ", ".join(defaults),
-        "heating_ceiling": literal(HEATING_CEILING),
+        "heating_ceiling": literal(bodies.USUAL_CEILING),
         "self_test_cases": ",\n        ".join(_self_test_cases(bundle)),
         "pmv_tolerance": literal(_PMV_TOLERANCE),
     }

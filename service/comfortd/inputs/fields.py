@@ -125,7 +125,7 @@ class Control(Conditions[C], total=False):
     min_setpoint: Annotated[Real[C], _room("Lowest setpoint of an occupied room.", 16.0)]
     max_setpoint: Annotated[Real[C], _room("Highest setpoint of an occupied room.", 30.0)]
     max_heating_setpoint: Annotated[
-        Real[C], _room("Never heat above this. When absent 23 °C, or min_setpoint if higher.")
+        Real[C], _room("Never heat above this. When absent, 23 °C plus the offset.")
     ]
     min_cooling_setpoint: Annotated[Real[C], _room("Never cool below this.")]
     device_min: Annotated[Real[C], _room("The lowest setpoint that the unit accepts.")]
