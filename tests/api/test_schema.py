@@ -25,7 +25,9 @@ CHECKS = [
 EXAMPLES = {calculation.path: calculation.example for calculation in CALCULATIONS}
 EXAMPLES |= {"/zones/{id}/readings": {"tdb": 24}, "/zones/{id}/votes": {"vote": 1}}
 EXAMPLES |= {"/buildings/{id}/readings": {"t_out": 5}, "/buildings/{id}/exchange": {"t_out": 5}}
-EXAMPLES |= {"/zones/{id}/override": {"occupied": True, "minutes": 5}}
+EXAMPLES |= {
+    f"/{x}/{{id}}/override": {"occupied": True, "minutes": 5} for x in ("zones", "buildings")
+}
 QUERIES = {"DELETE /zones/{id}/votes": {"link": "0a1b2c3d"}}
 
 

@@ -18,7 +18,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import orjson
 
-from comfortd.sites import history
+from comfortd.sites import state
 from comfortd.sites.profile import checked
 from tests.benchmarks.speed.report import duration, figure, row, table
 from tests.benchmarks.speed.zones import send
@@ -137,8 +137,8 @@ def beat():
         for b in range(BUILDINGS):
             site.exchange(b)
         started, used, exchanges = time.perf_counter(), [cpu_seconds(site.server)], []
-        waits = threads.map(lambda x: _waits(site.server, x, started + history.PERIOD), others)
-        for minute in range(history.PERIOD // 60):
+        waits = threads.map(lambda x: _waits(site.server, x, started + state.PERIOD), others)
+        for minute in range(state.PERIOD // 60):
             for b in range(BUILDINGS):
                 exchanges.append(site.exchange(b)[0])
                 due = started + 60 * (minute + (b + 1) / BUILDINGS)
@@ -161,7 +161,7 @@ def _prolong(site, days):
             step, copies = "slot - n, zone_id, sample", f"slot = (SELECT min(slot) FROM {name})"
             if name == "changes":
                 count, copies = CHANGES_A_DAY * days, "number = 1"
-                step = f"zone_id, 1 - n, at - n * {history.DAY / CHANGES_A_DAY}, heating, "
+                step = f"zone_id, 1 - n, at - n * {state.DAY / CHANGES_A_DAY}, heating, "
                 step += "setpoint, cooling, 'humidity weather', 'controller'"
             database.execute(f"CREATE TEMP TABLE latest AS SELECT * FROM {name} WHERE {copies}")
             if name != "changes":  # so that they are added in the order of time, as real ones are
@@ -180,7 +180,7 @@ def longer_history():
                 site.exchange(time=TUESDAY + 60 * minute)
             _prolong(site, days)
         now += 7200
-        lately = {"from": int(now - history.DAY / 2)}
+        lately = {"from": int(now - state.DAY / 2)}
         work = {
             "An exchange that stores samples": lambda site, _: site.exchange(time=now),
             "A poll": lambda site, zone: site.get(f"{zone}/setpoint"),
@@ -191,7 +191,7 @@ def longer_history():
         for label, call in work.items():
             times = {short: [], long: []}
             for turn in range(36 if "exchange" in label else 200):
-                now += history.PERIOD * ("exchange" in label)
+                now += state.PERIOD * ("exchange" in label)
                 for site in (short, long)[:: 1 if turn % 2 else -1]:
                     times[site].append(call(site, f"/zones/{site.ids[0][turn]}")[1])
             ratio = median(np.divide(times[long], times[short]))

@@ -40,7 +40,7 @@ def test_checking_and_shadow_mode_read_and_write_nothing(rig):
 def test_a_reading_becomes_a_setpoint_and_an_operator_is_left_alone(rig):
     dead = {"target": "attic", "field": "tdb", **rig.peer.dead}
     rig.configure(more=[dead])
-    with rig.serving() as client:
+    with rig.serving(profile=PROFILE | {"max_rate": 3600}) as client:  # so that drift comes soon
         client.put("/zones/attic", json=PROFILE)
         eventually(rig.in_control)
         dry, written = rig.wanted(), len(rig.peer.writes())

@@ -313,6 +313,26 @@ def test_a_late_report_of_a_restart_is_no_operator_and_a_kill_fires_the_will(tmp
             eventually(lambda: retained(device.broker)["comfortd/bms/status"] == b"offline")
 
 
+def test_a_retained_open_window_is_no_fresh_word_after_a_restart(tmp_path):
+    with thermostat(tmp_path) as device, Peer(device.broker) as contact:
+        contact.send("z/window", "ON", retain=True)
+        rig = Rig(device, tmp_path)
+        rig.configure(more=[{"target": "den", "field": "window_open", "point": "z/window"}])
+
+        def age():
+            return rig.client.get("/zones/den/readings").json()["sensors"]["window_open"]["age"]
+
+        with rig.serving():
+            eventually(lambda: rig.wanted() == (4, 49))
+        stopped = time.time()
+        with rig.serving():
+            eventually(lambda: rig.point("window_open").get("value"))
+            rig.beats()
+            assert time.time() - stopped <= age() + 0.1
+            contact.send("z/window", "ON", retain=True)
+            eventually(lambda: age() < 1)
+
+
 def planned(folder, **options):
     connector = {"name": "home", "protocol": "mqtt", "address": "127.0.0.1", "home_assistant": True}
     (file := folder / "connectors.yaml").write_text(

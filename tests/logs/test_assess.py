@@ -22,6 +22,8 @@ from comfortd.logs.report.rows import write_rows
 from comfortd.logs.report.text import summary
 from comfortd.logs.trends import Trends
 from comfortd.models.bundle import default_bundle
+from tests.shared_data import shared_file
+from tests.sites.place import OFFICE, Place
 
 MONDAY = datetime(2026, 7, 13, tzinfo=UTC)
 HELD_RH = {"clo": 0.5, "humidity_hold": "rh"}
@@ -226,6 +228,31 @@ def test_spikes_are_skipped_and_real_changes_are_not():
     assert found["skipped_reasons"] == {"tdb is a suspect spike": 4, "rh is a suspect spike": 1}
     assert found["tdb_mean"] == approx(np.mean([25, 25, 25, 17, 17.2, 17.1, 17]), abs=0.01)
     assert "Suspect spikes of t_out, taken as blank: 1." in found["notes"]
+
+
+@pytest.mark.parametrize("t_out", [5.0, 21.0, 30.0])
+def test_the_advice_is_what_a_zone_would_give(t_out):
+    place, minutes = Place(**OFFICE), range(5, 2 * 1440 + 12 * 60 + 1, 5)
+    made = place.run(60 * minutes[-1], lambda: {"tdb": 21, "rh": 50, "t_out": t_out})
+    start = datetime.fromtimestamp(place.now - 60 * minutes[-1], UTC)
+    frame = log(minutes, start, tdb=21, t_out=t_out)
+    row = assessed(frame, {}, schedule=Schedule(OFFICE["schedule"])).zones[0].rows[-1]
+    # The zone may be a deadband and a step from its goal.
+    assert row["heating_setpoint"].item() == approx(made.heating, abs=0.26)
+    assert row["cooling_setpoint"].item() <= made.cooling + 0.26
+    assert (row["verdict"].item() < 0, made.heating == 23) == (t_out > 20, t_out > 20)
+
+
+def test_the_advice_for_a_real_room_is_comfortable_once_followed():
+    path = shared_file("data/trends/lecture-room-singapore.csv")
+    rows = comfortd.assess(path).to_frame().query("occupied_hours > 0")
+    for edge in ("heating_setpoint", "setpoint", "cooling_setpoint"):
+        # Once followed: with the same moisture, and with walls that have come along with the air.
+        tdb, dew = rows[edge], comfortd.psychrometrics(tdb=rows.tdb, rh=rows.rh).dew_point
+        room = {"tdb": tdb, "tr": tdb + rows.tr - rows.tdb, "dew_point": np.minimum(dew, tdb)}
+        comfortable = abs(comfortd.pmv_exact(**room, clo=rows.clo).pmv) < 0.5
+        assert (comfortable | (tdb == 23)).all()  # or at the ceiling on heating
+        assert comfortable.mean() > 0.95
 
 
 def test_inch_pound_steps_are_whole_degrees_fahrenheit():

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from comfortd.logs.assessment.outdoors import over_a_log
-from comfortd.sites.weather import outdoors, with_reading
+from comfortd.sites.sensing.weather import outdoors, with_reading
 
 CHICAGO = ZoneInfo("America/Chicago")
 

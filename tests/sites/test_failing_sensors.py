@@ -5,8 +5,9 @@ from itertools import pairwise
 import pytest
 
 import comfortd
-from comfortd.sites import decision, readings
+from comfortd.sites.deciding import decision
 from comfortd.sites.fields import SENSORS, SHARED_SENSORS
+from comfortd.sites.sensing import readings
 from comfortd.sites.state import Building
 from tests.zones.room import DAY, HOUR, Room, opened
 
@@ -158,39 +159,37 @@ def test_the_buildings_weather_stands_in_for_a_zones_own(office):
     assert office.room.clothing() == 1
 
 
-def test_a_lost_air_temperature_leads_to_the_fallback_after_grace_and_by_a_ramp(office):
-    office.put(clo=0.5)
+@pytest.mark.parametrize("profile", [{}, {"max_rate": 1}])
+def test_a_lost_air_temperature_leads_to_the_fallback_after_grace_and_by_a_ramp(office, profile):
+    office.put(clo=0.5, **profile)
     start = office.send(tdb=25, rh=50)
     replies = office.keep(6 * HOUR, rh=50)
     assert [x["status"] for x in replies[:6]] == ["ok", *["degraded"] * 4, "stale"]
     assert {x["band"] for x in replies[:6]} == {start["band"]}
     for before, after in pairwise(replies):
-        assert after["band"] == pytest.approx(before["band"], abs=0.25)
+        assert after["band"] == pytest.approx(before["band"], abs=1.21)
     assert (replies[-1]["band"], replies[-1]["ok"]) == (FALLBACK, False)
     # A bad value does not bring the old good one back.
     assert office.send(60, tdb="fault")["status"] == "fault"
 
 
 @pytest.mark.parametrize("down", [2 * HOUR, 8 * HOUR])
-def test_a_recovery_starts_nothing_for_an_hour_and_then_ramps(office, down):
+def test_a_recovery_is_drift_and_arrives(office, down):
     office.put(clo=0.5, fallback_heating_setpoint=17)
-    office.send(tdb=21, rh=50)
+    start = office.send(tdb=21, rh=50)
     lowest = office.keep(down, tdb="fault", rh=50)[-1]["heating_setpoint"]
-    air = lowest + 0.1
-    replies = office.keep(10 * HOUR, tdb=air, rh=50)
-    assert {x["action"] for x in replies[2:4]} == {"hold"}
-    edges = [lowest, *(x["heating_setpoint"] for x in replies)]
-    assert max(b - a for a, b in pairwise(edges)) < 0.31
-    assert (edges[-1], replies[-1]["action"]) == (pytest.approx(23, abs=0.15), "heat")
+    assert office.send(60, tdb=21, rh=50)["heating_setpoint"] == lowest < 23
+    assert office.keep(3 * HOUR, tdb=21, rh=50)[-1]["band"] == start["band"]
 
 
 def test_a_request_to_shed_load_during_a_ramp_does_not_end_it(office):
     office.put(clo=0.4)
     office.send(tdb=26, rh=30)
-    before = office.keep(2 * HOUR, rh=30)[-1]
+    before = office.keep(7 * HOUR // 4, rh=30)[-1]
     after = office.send(demand_level=1)
-    assert "ramp" in before["limited_by"]
+    assert "max_rate" in before["limited_by"]
     assert after["cooling_setpoint"] >= before["cooling_setpoint"] > 25
+    assert after["cooling_setpoint"] == pytest.approx(before["cooling_setpoint"] + 0.5)
     assert office.send(window_open=True)["band"][::2] == (4, 49)
 
 
@@ -248,16 +247,17 @@ def test_a_clock_that_steps_back_does_not_refresh_dead_sensors(office):
     office.put(clo=1)
     office.send(shared={"dew_point": 10}, tdb=22)
     office.room.now -= DAY
-    office.site.zones.beat()
+    office.site.beat()
     assert office.send(600)["status"] == "ok"
     assert set(office.send(600)["sensors"]) == {"tdb", "dew_point"}
     assert office.send(60, {"dew_point": 10}, tdb=22)["status"] == "ok"
 
 
 def test_a_clock_that_steps_back_does_not_freeze_the_rate_limit(office):
-    office.put(clo=1, max_rate=1, step=0.25, **ROOM)
-    office.send()
-    start = office.send(HOUR, clo=0.4)["setpoint"]
+    office.put(clo=1, max_rate=1, step=0.25, max_age=DAY, **ROOM)
+    start = office.send(tr=26)["setpoint"]
+    for _ in range(3):
+        office.send(60, tr=20)
     office.send(-DAY)
     assert office.keep(HOUR)[-1]["setpoint"] == start + 1
 
@@ -286,6 +286,6 @@ def test_a_clock_that_steps_back_does_not_put_refits_off(office):
     room.vote(10, 1)
     learned = room.learn()
     room.now -= DAY
-    office.site.zones.beat()
+    office.site.beat()
     assert room.learn() == pytest.approx(learned, abs=0.01)
     assert office.site.voting.zone_row(room.id).refit_at < room.now + HOUR

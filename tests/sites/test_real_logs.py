@@ -6,8 +6,8 @@ import pytest
 from comfortd.logs.assessment.conditions import logged
 from comfortd.logs.assessment.spans import epoch_seconds
 from comfortd.logs.trends import TrendOptions, read_trends
-from comfortd.sites import sensors
 from comfortd.sites.profile import profile_of
+from comfortd.sites.sensing import sensors
 from tests.shared_data import shared_file
 
 

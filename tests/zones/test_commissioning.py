@@ -45,7 +45,8 @@ class Office:
     def ask(self, method, path, body=None, role="admin", status=None, **query):
         reply = self.client.request(method, path, json=body, params=query, headers=key(role))
         assert reply.status_code == status if status else reply.is_success, reply.text
-        return reply.json() if "json" in reply.headers.get("content-type", "") else reply.text
+        is_json = reply.content and "json" in reply.headers["content-type"]
+        return reply.json() if is_json else reply.text
 
     def exchange(self, minutes=0, shared=None, **columns):
         self.now += timedelta(minutes=minutes)
@@ -154,11 +155,66 @@ def test_an_override_ends_with_nobody_asking(client):
     office.ask("PUT", f"{office.zone}/override", {"occupied": True}, status=422)
 
 
+def test_a_building_sheds_load_tomorrow_by_one_request(client):
+    office = Office(client, 20)
+    heating, cooling = office.band()
+    start = (office.now + timedelta(days=1, hours=7)).isoformat()  # 16:00
+    sent = {"demand_level": 2, "start": start, "minutes": 90}
+    planned = office.ask("PUT", f"{office.path}/override", sent)["override"]
+    assert datetime.fromisoformat(planned["until"]) == office.now + timedelta(days=1, hours=8.5)
+    zone = office.ask("GET", office.zone)
+    assert (zone["override"], zone["building_override"]) == (None, planned)
+    office.ask("PUT", f"/zones/{office.ids[1]}/override", sent | {"demand_level": 0})
+    assert office.band(31 * 60 - 1) == (heating, cooling)
+    assert office.exchange(1)["cooling_setpoint"] == [cooling + 1, cooling] + [cooling + 1] * 18
+    assert office.why() == (["override"], "ann")
+    assert office.band(90) == (heating, cooling)
+    assert (office.why(), office.ask("GET", office.path)["override"]) == (
+        (["override"], None),
+        None,
+    )
+    office.ask("PUT", f"{office.path}/override", {"occupied": False, "minutes": 60})
+    assert office.band(1) == (16, 32)
+    office.ask("DELETE", f"{office.path}/override")
+    assert office.band(1) == (heating, cooling)
+
+
+@pytest.mark.parametrize(
+    ("sent", "field"),
+    [
+        ({"demand_level": 1, "start": "2027-01-04T16:00"}, "start"),  # no offset
+        ({"demand_level": 1, "start": "2026-01-04T16:00Z"}, "start"),
+        ({"demand_level": 1, "start": "2037-01-04T16:00Z"}, "start"),
+        ({"demand_level": 4}, "demand_level"),
+        ({"demand_level": 1, "heating_setpoint": 20, "cooling_setpoint": 24}, "demand_level"),
+        ({}, "heating_setpoint"),
+    ],
+)
+def test_an_override_that_cannot_be_is_refused(client, sent, field):
+    office = Office(client)
+    for path in (office.zone, office.path):
+        refusal = office.ask("PUT", f"{path}/override", sent | {"minutes": 60}, status=422)
+        assert (refusal["field"], office.ask("GET", path)["override"]) == (field, None)
+
+
+def test_a_dial_on_the_building_moves_its_zones_at_once(client):
+    office = Office(client, 20, clo=1)
+    heating, cooling = office.band()
+    office.ask("PATCH", office.path, {"offset": 0.5})
+    assert office.exchange()["heating_setpoint"] == [heating + 0.5] * 20
+    assert (office.band(), office.why()) == (
+        (heating + 0.5, cooling + 0.5),
+        (["dial", "edit"], "ann"),
+    )
+
+
 def test_changes_name_their_causes(client):
     office = Office(client, step=0.1)
     office.band()
     office.band(30, rh=58)
+    office.band(10, rh=58)
     assert office.why() == (["humidity"], "bms")
+    assert office.changes()[-1]["directions"] == {"humidity": "rose"}
     office.ask("PATCH", office.path, {"clo": 1.0})
     office.band(1, rh=58)
     assert office.why() == (["edit"], "ann")
@@ -171,6 +227,7 @@ def test_the_weather_and_a_lost_sensor_are_causes(client):
     office = Office(client, step=0.1, schedule="00:00-24:00", clo="ashrae55", grace=0)
     office.band(shared={"t_out": -5})
     office.band(21 * 60, shared={"t_out": 12})
+    office.band(60, shared={"t_out": 12})
     causes, by = office.why()
     assert "weather" in causes and by == "bms"
     office.band(1, tdb="fault")
@@ -198,7 +255,11 @@ def test_records_by_time_by_page_and_as_csv(client):
     assert page["changes"] + office.changes(after=page["next"]) == every
     rows = list(csv.DictReader(office.ask("GET", path, format="csv").splitlines()))
     assert [x["time"] for x in rows] == [x["time"] for x in every]
-    assert (rows[-1]["causes"], rows[-1]["by"]) == ("window", "bms")
+    assert [rows[-1][x] for x in ("causes", "by", "directions")] == [
+        "window",
+        "bms",
+        "window:ended",
+    ]
     history = office.ask("GET", f"{office.zone}/history")["history"]
     assert history[-1]["tdb"] == 23.2
     hours = office.ask("GET", f"{office.zone}/history", every="hour")["history"]

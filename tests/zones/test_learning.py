@@ -14,7 +14,7 @@ def test_the_dial_counts_once_and_still_turns(room, dial):
     room.push(tdb=start)
     room.vote(30, 0)
     assert room.learn() == pytest.approx(0, abs=0.1)
-    room.push(offset=dial.get("offset", 0) - 1.5)
+    room.push(offset=-1.5)
     room.now += DAY / 2  # past a refit
     room.push(tdb=start, rh=50)
     room.learn()

@@ -115,7 +115,7 @@ def test_all_kinds_of_work_at_once_keep_each_reading_and_change_once(clients, em
 
         def beat(_):
             third.clock.latest = time.time() + 2  # so that no zone has only just been stored
-            third.zones.beat()
+            third.beat()
 
         kinds = [
             lambda _: exchange(first, names, tdb=22),
@@ -134,7 +134,7 @@ def test_all_kinds_of_work_at_once_keep_each_reading_and_change_once(clients, em
             memory = third.zones.find(name).memory
             heard = Counter(tdb=rounds, rh=rounds, tr=rounds * (name == "z00"))
             assert Counter({key: x.repeats for key, x in memory.sensors.items()}) == heard
-            count, changes = third.zones.changes(name, (0, 1e12), 0, 1000)
+            count, changes = third.records.changes(name, (0, 1e12), 0, 1000)
             assert [x.number for x in changes] == [*range(1, memory.change_count + 1)]
             bands = [(x.heating, x.setpoint, x.cooling) for x in changes]
             assert count > 1

@@ -19,10 +19,10 @@ def test_a_dead_sensor_is_not_hidden_by_a_live_one(room):
 
 def test_states_outlast_measurements_and_hold_in_the_fallback(room):
     room.put(clo=0.5)
-    room.push(tdb=24, rh=50, window_open=True)
-    assert room.poll(after=DAY)["cooling_setpoint"] == 49
+    room.push(tdb=24, rh=50, occupied=False)
+    assert room.poll(after=DAY)["cooling_setpoint"] == 32
     reply = room.poll(after=4 * DAY)
-    assert (reply["cooling_setpoint"], "window_open" in reply["sensors"]) == (49, True)
+    assert (reply["cooling_setpoint"], "occupied" in reply["sensors"]) == (32, True)
 
 
 def test_readings_that_contradict_each_other_degrade_the_zone(room):
@@ -34,14 +34,13 @@ def test_readings_that_contradict_each_other_degrade_the_zone(room):
 @pytest.mark.parametrize("interval", [5, 60, 900])
 def test_polling_more_often_does_not_move_the_setpoint_faster(room, interval):
     room.put(clo=1, max_rate=1, step=0.25, max_age=DAY)
-    room.push(tdb=23, rh=50)
+    room.push(tdb=23, rh=50, tr=27)
     start = room.poll()["setpoint"]
     room.now += 5 * HOUR  # a long rest saves nothing up
-    room.push(clo=0.4)
-    assert {room.poll()["setpoint"] for _ in range(5)} == {start + 0.25}
-    for _ in range(HOUR // interval):
-        reply = room.poll(after=interval)
-    assert reply["setpoint"] == start + 1.25
+    room.push(tr=21)
+    assert {room.poll()["setpoint"] for _ in range(5)} == {start}
+    served = [room.poll(after=interval)["setpoint"] for _ in range(HOUR // interval)]
+    assert served == [start] * (len(served) - 1) + [start + 1]
 
 
 def test_ashraes_clothing_follows_the_outdoor_temperature_at_six(room):
@@ -70,7 +69,7 @@ def test_readings_are_kept_at_five_minute_steps(room):
         room.push(tdb=20)
         room.push(rh=50)
         room.now += 60
-    rows = room.site.zones.samples(room.site.zones.find(room.id), False, (0, room.now))
+    rows = room.site.records.samples(room.site.zones.find(room.id), False, (0, room.now))
     assert [row.values for row in rows] == [{"tdb": 20, "rh": 50}] * 10
 
 

@@ -5,7 +5,8 @@ import sqlite3
 from contextlib import closing
 
 from comfortd.formats.exchange import SentExchange
-from comfortd.sites.history import HOUR, KEPT_IN_DETAIL, PERIOD
+from comfortd.sites.history import KEPT_IN_DETAIL
+from comfortd.sites.state import HOUR, PERIOD
 from tests.zones.room import MIDNIGHT, opened
 
 

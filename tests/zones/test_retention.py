@@ -23,7 +23,7 @@ def live(rooms, turns, seconds):
             room.put(clo=0.5 + turn % 2 / 2, tdb=22, rh=50)
             room.poll()
         rooms[0].now += seconds
-        rooms[0].site.zones.beat()
+        rooms[0].site.beat()
 
 
 def owners(site):
@@ -40,9 +40,9 @@ def test_records_are_kept_for_their_term_and_no_longer(site):
         return [(room.now - x.at) / (7 * DAY) for x in found]
 
     # The longest 13 months have 397 days: 56 weeks and 5 days.
-    assert weeks_old(site.zones.changes(room.id, EVER, 0, 1000)[1]) == [*range(56, 0, -1)]
-    assert weeks_old(site.zones.samples(zone, True, EVER)) == [*range(56, 0, -1)]
-    assert weeks_old(site.zones.samples(zone, False, EVER)) == [2, 1, 0]
+    assert weeks_old(site.records.changes(room.id, EVER, 0, 1000)[1]) == [*range(56, 0, -1)]
+    assert weeks_old(site.records.samples(zone, True, EVER)) == [*range(56, 0, -1)]
+    assert weeks_old(site.records.samples(zone, False, EVER)) == [2, 1, 0]
 
 
 def test_more_old_rows_than_one_transaction_takes_are_all_dropped(site):
@@ -50,7 +50,7 @@ def test_more_old_rows_than_one_transaction_takes_are_all_dropped(site):
     rows = [{"slot": slot, "zone_id": f"z{n}", "sample": b""} for n in range(4500)]
     with site.database.writing() as connection:
         connection.execute(schema.samples.insert(), rows)
-    site.zones.beat()
+    site.beat()
     assert owners(site)[0] == set()
 
 
@@ -58,15 +58,15 @@ def test_a_clock_that_leaps_years_ahead_costs_only_the_oldest_records(site):
     room = Room(site)
     live([room], 10, DAY)
     room.now += 3650 * DAY
-    site.zones.beat()
-    assert site.zones.changes(room.id, EVER, 0, 1)[0] == 9
+    site.beat()
+    assert site.records.changes(room.id, EVER, 0, 1)[0] == 9
 
 
 def test_a_restless_zone_keeps_only_its_latest_changes(site, monkeypatch):
     monkeypatch.setattr(records, "MOST_CHANGES", 5)
     room = Room(site)
     live([room], 8, 1)
-    assert [x.number for x in site.zones.changes(room.id, EVER, 0, 100)[1]] == [4, 5, 6, 7, 8]
+    assert [x.number for x in site.records.changes(room.id, EVER, 0, 100)[1]] == [4, 5, 6, 7, 8]
 
 
 def test_a_deleted_zone_takes_its_records_and_no_others(site):

@@ -12,10 +12,12 @@ import pytest
 from comfortd.control.setpoint import Setpoint
 from comfortd.formats.zones import answer_reply, learned_reply
 from comfortd.models.bundle import default_bundle
-from comfortd.sites import decision, readings
-from comfortd.sites.overrides import read_override
+from comfortd.sites.deciding import decision
+from comfortd.sites.deciding.together import decide_together
+from comfortd.sites.overrides import set_override
 from comfortd.sites.profile import checked, profile_of
-from comfortd.sites.readings import Reading
+from comfortd.sites.sensing import readings
+from comfortd.sites.sensing.readings import Reading
 from comfortd.sites.state import Change, Memory, Zone
 
 STEP, HOUR, DAY = 600, 3600, 86400
@@ -51,7 +53,7 @@ class Office:
             shortfall = max(made.heating - self.air, self.air - made.cooling)
             if clock == 8:
                 self.shortfalls[today] = shortfall
-            if made.phase == "start":
+            if made.intent.phase == "start":
                 self.leads[today] += STEP
                 self.waits[today] += STEP * (shortfall < 0.3)
             low, high = obeys(clock) if obeys else (made.heating, made.cooling)
@@ -98,17 +100,49 @@ def test_a_holiday_has_no_start_and_the_day_after_it_a_longer_one(office):
     assert office.shortfalls[22] < 0.5
 
 
-def test_the_reply_announces_a_start_which_is_not_ramped():
-    office = Office(max_rate=0.5).run(1, 2)
+def test_the_reply_announces_a_start():
+    office = Office().run(1, 2)
     before = office.poll()
     assert (before["warming_up"], before["heating_setpoint"]) == (False, 16)
     assert "2027-01-05T02:00:00Z" < before["next_start"] < "2027-01-05T08:00:00Z"
     during = office.run(1, 7.7).zone.memory.decision
-    assert (during.phase, during.occupied) == ("start", False)
-    start = [x for x in office.changes if x.causes == ("start",)][-1]
+    assert (during.intent.phase, during.intent.occupied) == ("start", False)
+    start = [x for x in office.changes if x.causes == ("start:began",)][-1]
     assert start.heating > 20
     after = office.run(1, 12).poll()
     assert (after["warming_up"], after["next_start"][:10]) == (False, "2027-01-06")
+
+
+@pytest.mark.parametrize("step", [0.1, 0.5])
+@pytest.mark.parametrize("rate", [1, 2, 6])
+@pytest.mark.parametrize("room", [{}, {"power": 1.5}, {"t_out": 36.0, "air": 31.0}], ids=str)
+def test_with_a_rate_the_start_ramps_and_begins_early_enough(room, rate, step):
+    office = Office(**room, max_rate=rate, step=step).run(10)
+    assert max(office.shortfalls[day] for day in (1, 2, 3, 4, 7, 8, 9)) <= 0.5
+    for before, change in pairwise(office.changes):
+        inward = max(change.heating - before.heating, before.cooling - change.cooling)
+        assert inward <= rate * (change.at - before.at + STEP) / HOUR + 1e-6
+        assert inward <= min(rate, 1.5) + rate * STEP / HOUR or change.causes != ("start:began",)
+    assert max(Counter(x.at // DAY for x in office.changes).values()) <= 12
+    assert sum(x.heating == 16 for x in office.changes) >= 7  # each night is still set back
+    assert office.learned["followed"] is not False
+
+
+def test_a_break_too_short_to_ramp_back_from_gets_no_setback():
+    office = Office(schedule="Mon-Fri 8-12, 13-17", max_rate=1).run(1, 16)
+    assert min(x.heating for x in office.changes if x.at > MONDAY + DAY + 8 * HOUR) > 20
+
+
+def test_a_planned_override_moves_the_start(office):
+    def plan(day, hour, minutes, occupied):
+        sent = {"occupied": occupied, "start": MONDAY + day * DAY + hour * HOUR, "minutes": minutes}
+        set_override(office.zone, sent, office.now, None)
+
+    plan(15, 7, 720, False)
+    assert office.run(16).leads[15] == 0
+    plan(19, 8, 240, True)  # a Saturday
+    assert office.run(19, 9).leads[19] > 0
+    assert office.shortfalls[19] < 0.5 < office.air - 19
 
 
 def test_early_start_can_be_turned_off():
@@ -138,10 +172,7 @@ def gap(office):
 
 def override(office):
     zone, sent = office.run(14, 6.5).zone, {"heating_setpoint": 17, "cooling_setpoint": 30}
-    zone.memory.override = read_override(
-        sent | {"minutes": 180}, zone.profile.units, office.now, ""
-    )
-    readings.note_event(zone, "override", None)
+    set_override(zone, sent | {"minutes": 180}, office.now, None)
 
 
 @pytest.mark.parametrize("mishap", [plant_failure, open_window, gap, override])
@@ -175,11 +206,11 @@ def test_a_heavy_room_coasts_and_stays_comfortable_and_a_light_one_does_not():
     heavy = Office(tau=80.0)
     heavy.run(3, 18, sensors=sensors)
     coast = heavy.changes[-1]
-    assert coast.causes == ("coast",)
+    assert coast.causes[0] == "coast:began"
     assert heavy.air < heavy.changes[-2].heating
     assert heavy.zone.memory.decision.pmv > -0.5
     light = Office(power=12.0, tau=5.0).run(4)
-    assert not any("coast" in x.causes for x in light.changes)
+    assert not any("coast:began" in x.causes for x in light.changes)
 
 
 def test_noisy_sensors_and_sun_take_twelve_changes_a_day_and_cost_no_comfort():
@@ -198,7 +229,7 @@ def test_noisy_sensors_and_sun_take_twelve_changes_a_day_and_cost_no_comfort():
     assert sum(abs(x) > 0.5 + 2 * 0.025 for x in votes) < 0.02 * len(votes)
 
 
-def test_a_measured_radiant_temperature_wins_and_a_lost_one_is_ramped_to_the_estimate(office):
+def test_a_measured_radiant_temperature_wins_and_a_lost_one_gives_way_to_the_estimate(office):
     assert "radiant_estimated" in office.run(14, 9).poll()["warnings"]
     office.run(14, 11, sensors=lambda: {"tr": office.air + 4})
     measured = office.poll()
@@ -208,7 +239,8 @@ def test_a_measured_radiant_temperature_wins_and_a_lost_one_is_ramped_to_the_est
     assert "radiant_estimated" in lost["warnings"]
     edges = [measured["heating_setpoint"], *(x.heating for x in office.changes[count:])]
     assert edges[-1] > edges[0] + 0.5
-    assert max(b - a for a, b in pairwise(edges)) <= 1.0
+    assert office.changes[count].causes[0] == "sensor:lost"
+    assert "max_rate" not in lost["limited_by"]
 
 
 @pytest.mark.parametrize(("profile", "capped"), [({}, False), ({"warm_weather": 16}, True)])
@@ -218,7 +250,9 @@ def test_a_room_that_is_too_cool_for_summer_clothes_is_heated(profile, capped):
 
 
 def test_a_given_band_is_honoured_and_pmv_agrees_with_the_setpoints():
-    office = Office(band=0.2, step=0, min_gap=0, hysteresis=0, max_heating_setpoint=28).run(2, 12)
+    office = Office(
+        band=0.2, step=0, min_gap=0, hysteresis=0, max_changes=999, max_heating_setpoint=28
+    ).run(2, 12)
     reply = office.poll()
     assert reply["pmv_now"] == pytest.approx(-0.2, abs=0.02)
     comfort = decision.comfort(office.zone, default_bundle(), office.now).result
@@ -230,12 +264,12 @@ def test_a_given_band_is_honoured_and_pmv_agrees_with_the_setpoints():
 def test_zones_on_arrays_decide_as_they_do_alone(office, hour):
     profile = office.run(15, hour).zone.profile
     zones = [deepcopy(office.zone, {id(profile): profile}) for _ in range(16)]
-    assert decision.decide_together(zones, default_bundle(), office.now) == []
+    assert decide_together(zones, default_bundle(), office.now) == []
     office.poll()
     alone, together = office.zone.memory.decision, zones[-1].memory.decision
     assert (together.heating, together.cooling) == pytest.approx((alone.heating, alone.cooling))
     assert together.comfortable == pytest.approx(alone.comfortable)
-    assert (together.phase, together.pmv) == (alone.phase, pytest.approx(alone.pmv, abs=1e-4))
+    assert (together.intent, together.pmv) == (alone.intent, pytest.approx(alone.pmv, abs=1e-4))
 
 
 def test_what_is_learned_is_stored_shown_in_the_zones_units_and_reset(room):

@@ -91,23 +91,24 @@ def test_two_servers_lose_nothing_even_when_killed(empty_url):
 
 
 def test_polls_from_two_servers_share_one_rate_limit(empty_url):
-    with opened(empty_url, time.time() - 3600) as earlier:
+    with opened(empty_url, time.time() - 3700) as earlier:
         room = Room(earlier, "a")
-        room.put(**PROFILE | {"clo": 1, "max_rate": 1, "step": 0.25})
+        room.put(**PROFILE | {"clo": 1, "max_rate": 1, "step": 0.25, "max_age": 86400})
+        room.push(tr=PROFILE["tdb"] + 3)
         start = room.poll()["setpoint"]
+        room.push(tr=PROFILE["tdb"] - 2)
+        assert room.poll()["setpoint"] == start
     with (
         serving(empty_url) as one,
         serving(empty_url) as two,
         one.client() as first,
         two.client() as second,
     ):
-        first.get("/zones/a").raise_for_status()
-        second.post("/zones/a/readings?clo=0.4")
         given = together(
             lambda client: {client.get("/zones/a/setpoint").json()["setpoint"] for _ in range(10)},
             [first, second] * 4,
         )
-    assert given == [{start + 0.25}] * 8  # the next step is 15 minutes away
+    assert given == [{start + 1}] * 8  # the next part is an hour away
 
 
 def test_a_refit_left_undone_is_made_after_a_restart(empty_url):
@@ -225,7 +226,7 @@ def test_a_file_damaged_in_use_can_be_put_back(tmp_path):
 def test_many_can_open_an_empty_database_at_once(empty_url):
     for site in together(lambda url: Site(url, default_bundle), [empty_url] * 6):
         with closing(site.database):
-            assert site.zones.page("", 1) == (0, [], None)
+            assert site.listing.page("", 1) == (0, [], None)
 
 
 def test_a_frozen_server_does_not_keep_a_thread(cluster):
@@ -237,4 +238,4 @@ def test_a_frozen_server_does_not_keep_a_thread(cluster):
             outage.enter_context(cluster.frozen())
             connection.execute(sa.select(1))
         outage.close()
-        assert site.zones.page("", 1) == (0, [], None)
+        assert site.listing.page("", 1) == (0, [], None)

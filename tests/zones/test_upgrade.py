@@ -1,7 +1,8 @@
-"""A database of release 0.1 opens whole.
+"""The databases of releases 0.1 and 0.2 open whole.
 
 revision_1.jsonl has rows that it wrote: zones at 06:00 that had fitted 30 neutral votes, all alike,
 each with its first vote. revision_1_site.json has a small site's tables, and its replies from them.
+revision_5_site.json has the same of release 0.2, after two days of learning; bytes are in hex.
 """
 
 import json
@@ -14,6 +15,7 @@ from alembic.config import Config
 
 from comfortd.storage import database as opening
 from comfortd.storage.errors import StorageUnavailableError
+from comfortd.storage.upgrade import VERSION_TABLE
 from tests.server import running
 from tests.zones.room import HOUR, MIDNIGHT, Room, opened
 
@@ -27,12 +29,14 @@ def as_released(url, votes):
     return opened(url, MIDNIGHT + 6 * HOUR)
 
 
-def write_released(url, **rows):
+def write_released(url, revision="1", **rows):
     engine = sa.create_engine(url.replace("postgresql:", "postgresql+psycopg:"))
     with engine.begin() as connection:
         config = Config(attributes={"connection": connection})
+        if revision != "1":
+            config.attributes["version_table"] = VERSION_TABLE
         config.set_main_option("script_location", str(Path(opening.__file__).parent / "migrations"))
-        command.upgrade(config, "1")
+        command.upgrade(config, revision)
         tables = sa.MetaData()
         tables.reflect(connection)
         for name, table in rows.items():
@@ -64,6 +68,31 @@ def test_a_site_of_the_first_release_gives_the_replies_that_it_gave_then(empty_u
         assert votes[-1]["voter"] == votes[0]["voter"]
         client.post("/zones/crossed/readings?tdb=22&rh=50&occupied=0").raise_for_status()
         assert client.get("/zones/crossed/setpoint?field=heating_setpoint").text == "16.0"
+
+
+def test_a_site_of_the_second_release_keeps_what_it_has_learned_and_goes_on(empty_url):
+    site = json.loads(Path(__file__).with_name("revision_5_site.json").read_text())
+    for row in (*site["tables"]["zones"], *site["tables"]["buildings"]):
+        row["memory"] = bytes.fromhex(row["memory"])
+    write_released(empty_url, "5", **site["tables"])
+    with (
+        running("--clock", "readings", env={"COMFORTD_DATABASE_URL": empty_url}) as server,
+        server.client() as client,
+    ):
+        for path, old in site["replies"].items():
+            assert holds(client.get(path).json(), old), path
+
+        def edges(zone):
+            reply = client.get(f"/zones/{zone}/setpoint").json()
+            return reply["heating_setpoint"], reply["cooling_setpoint"]
+
+        assert edges("held") == (18, 20)
+        # It was ramping from a radiant sensor that read high, and now goes where the others are.
+        [change] = client.get("/zones/lost/changes").json()["changes"]
+        assert (change["causes"], change["heating_setpoint"] > 20) == (["recalculation"], True)
+        holiday = {"time": "2026-01-15T12:00Z", "zones": {"id": ["office", "servers"], "tdb": 20}}
+        client.post("/buildings/hq/exchange", json=holiday).raise_for_status()
+        assert edges("office")[0] == 16 < edges("servers")[0]
 
 
 @pytest.fixture
@@ -122,7 +151,7 @@ def test_every_sample_of_a_long_history_is_kept(empty_url):
     write_released(empty_url, zones=zones, history=history)
     with opened(empty_url) as site:
         for n in range(40):
-            found = site.zones.samples(site.zones.find(f"z{n}"), False, (times[0], times[-1]))
+            found = site.records.samples(site.zones.find(f"z{n}"), False, (times[0], times[-1]))
             assert [(x.at, x.values) for x in found] == [
                 (at, {"tdb": n + at % 7 / 3}) for at in times
             ]
@@ -137,4 +166,4 @@ def test_a_replica_of_the_first_release_can_neither_load_a_zone_nor_migrate(empt
         with pytest.raises(sa.exc.DatabaseError, match="already exists"):
             write_released(empty_url)
     with opened(empty_url) as site:
-        assert site.zones.page("", 100)[0] == len(OLD)
+        assert site.listing.page("", 100)[0] == len(OLD)

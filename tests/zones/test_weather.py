@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pytest
 
-from comfortd.sites.weather import outdoors, with_reading
+from comfortd.sites.sensing.weather import outdoors, with_reading
 from tests.zones.room import HOUR, MIDNIGHT
 
 CHICAGO = ZoneInfo("America/Chicago")

@@ -105,7 +105,7 @@ class Adaptive(Result[N]):
     def warnings(self) -> Values:
         """t_running_mean_low or t_running_mean_high."""
         low, high = self._beyond()
-        return self._codes({"t_running_mean_low": low, "t_running_mean_high": high})
+        return self.inputs.codes({"t_running_mean_low": low, "t_running_mean_high": high})
 
     @output("word")
     def standard(self) -> Values:

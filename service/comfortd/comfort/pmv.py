@@ -27,8 +27,8 @@ class Pmv(Result[N]):
     fields = FieldSet(Conditions)
     _exact = False
 
-    def __init__(self, inputs: Inputs, bundle: Bundle) -> None:
-        self.inputs, self.bundle = inputs, bundle
+    def __init__(self, inputs: Inputs, bundle: Bundle, tr_estimated: bool = False) -> None:
+        self.inputs, self.bundle, self._tr_estimated = inputs, bundle, tr_estimated
         saturation = moist_air.saturation_pressure if self._exact else bundle.saturation
         self.exposure = exposure(inputs, saturation)
         self._solver = Solver(inputs.xp, inputs.values["standard"], None if self._exact else bundle)
@@ -83,12 +83,12 @@ class Pmv(Result[N]):
         coarse = self.bundle.coarse and self._by_network
         raised = {**self._passed_limits(), "coarse_model": coarse}
         raised["bedding_assumed"] = bedding_assumed(self.inputs.values)
-        raised["radiant_estimated"] = "heating_margin" in self.inputs.values  # in a zone
+        raised["radiant_estimated"] = self._tr_estimated
         if (by_ashrae := self._solver.ashrae) is not False:
             tdb, tr, v, _, met, clo = self._as_measured()
             too_fast = limits.air_speed_needs_control(self.inputs.xp, tdb, tr, v, met, clo)
             raised["air_speed_needs_control"] = by_ashrae & too_fast
-        return self._codes(raised)
+        return self.inputs.codes(raised)
 
     @output("word")
     def standard(self) -> Values:

@@ -4,7 +4,7 @@
 # mypy: disable-error-code="overload-overlap"
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, Self, TypeAlias, overload
@@ -194,20 +194,6 @@ class Result(Generic[N]):
     def __repr__(self) -> str:
         values = ", ".join(f"{name}={value!r}" for name, value in self.to_dict().items())
         return f"{type(self).__name__}({values})"
-
-    def _codes(self, raised: Mapping[str, Values]) -> Values:
-        """The codes that hold: a tuple, or an array of one for each row."""
-        if self.inputs.shape is None:
-            return tuple([code for code, holds in raised.items() if holds])
-        raised = {code: holds for code, holds in raised.items() if np.any(holds)}
-        masks = np.zeros(math.prod(self.inputs.shape), dtype=np.int64)
-        for bit, holds in enumerate(raised.values()):
-            masks |= np.left_shift(holds, bit, dtype=np.int64)
-        distinct = np.unique(masks)
-        tuples = np.empty(len(distinct), dtype=object)
-        for index, mask in enumerate(distinct.tolist()):
-            tuples[index] = tuple(code for bit, code in enumerate(raised) if mask >> bit & 1)
-        return tuples[np.searchsorted(distinct, masks)]
 
     def _word(self, condition: Values, if_true: Values, if_false: Values) -> Values:
         """One of two words for each row."""

@@ -45,6 +45,7 @@ class Report(NamedTuple):
     priorities: Priorities | None = None  # only of a written point
     writable: bool | None = None  # None if only a write would show
     reconnected: bool = False  # a connection had dropped, so the device may have restarted
+    undated: bool = False  # it was sent at some unknown time, so it is no fresh word
 
 
 class DeviceError(Exception):

@@ -24,7 +24,7 @@ from comfortd.connectors.settings import Planned
 from comfortd.connectors.status import ConnectorStatus, status_of
 from comfortd.inputs.quantities import Quantity
 from comfortd.sites.fields import SENSORS, SHARED_SENSORS
-from comfortd.sites.readings import Reading, read_one
+from comfortd.sites.sensing.readings import Reading, read_one
 from comfortd.sites.state import Building, Zone
 
 _GATHERING = 0.25  # s that answers are collected for, so that many zones are decided at once
@@ -202,9 +202,12 @@ class Connector:
                     continue
                 problems.pop(point, None)
                 if (report := reports[point]) and not point.written:
-                    taken.append(values.reading_of(point, report, place.profile.units, at))
-                    if error := taken[-1].error:
-                        problems[point] = error.message
+                    reading = values.reading_of(point, report, place.profile.units, at)
+                    if reading.error:
+                        problems[point] = reading.error.message
+                    known = report.undated and place.memory.sensors.get(point.field)
+                    if not (known and known.value == reading.value):  # else it is only a replay
+                        taken.append(reading)
                 elif report and point.field in values.SETPOINTS:
                     in_force = values.setpoint_of(point, report, place.profile.units)
                     place.memory.device_setpoints[point.field] = (in_force, at)

@@ -13,7 +13,7 @@ from comfortd.inputs.kinds import Number
 from comfortd.inputs.quantities import Quantity, Unit, Units
 from comfortd.inputs.units import DEGREES, PRESSURES, SPEEDS
 from comfortd.sites.fields import SENSORS
-from comfortd.sites.readings import Reading, read_one
+from comfortd.sites.sensing.readings import Reading, read_one
 
 SETPOINTS = ("heating_setpoint", "setpoint", "cooling_setpoint")
 OUTPUTS = (*SETPOINTS, "pmv_now", "action", "status", "ok", "dehumidify", "warming_up")

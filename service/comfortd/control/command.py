@@ -5,6 +5,7 @@ from comfortd.control.guards import Guards
 from comfortd.control.search import Setpoints
 from comfortd.inputs.hints import N
 from comfortd.inputs.quantities import Quantity as Q
+from comfortd.models.bundle import Bundle
 from comfortd.physics.namespace import Values
 
 
@@ -13,9 +14,6 @@ class Command(Result[N]):
 
     setpoints: Setpoints
     _guards: Guards
-
-    def edges_in_use(self) -> tuple[Values, Values]:
-        return self._guards.edges_in_use()
 
     @output(Q.TEMPERATURE)
     def setpoint(self) -> Values:
@@ -35,8 +33,7 @@ class Command(Result[N]):
     @output("word")
     def action(self) -> Values:
         """heat below heating_setpoint, cool above cooling_setpoint, else hold."""
-        if (tdb := self.inputs.values["tdb"]) is None:
-            return None
+        tdb = self.inputs.values["tdb"]
         slack = 1e-9  # a reading equal to a setpoint, converted from °F
         otherwise = self._word(tdb > self.setpoints.cooling + slack, "cool", "hold")
         return self._word(tdb < self.setpoints.heating - slack, "heat", otherwise)
@@ -44,9 +41,22 @@ class Command(Result[N]):
     @output("codes")
     def limited_by(self) -> Values:
         """What moved any of the three setpoints from its comfort value; empty if nothing did."""
-        return self._codes(self._guards.bound)
+        return self.inputs.codes(self._guards.bound)
 
     @output("word")
     def units(self) -> Values:
         """si or ip: the units of this reply."""
         return self.inputs.units.name
+
+
+class Fixed(Command):
+    """Setpoints for a room whose temperature is not known."""
+
+    def __init__(self, guards: Guards, bundle: Bundle, setpoints: Setpoints) -> None:
+        super().__init__(guards.inputs, bundle)
+        self._guards, self.setpoints = guards, setpoints
+
+    @output("word")
+    def action(self) -> Values:
+        """None is claimed."""
+        return None

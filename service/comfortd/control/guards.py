@@ -14,6 +14,7 @@ from comfortd.physics.namespace import Values
 # People dress lightly in warm weather, which puts the band's cool edge near 24 °C. Heating to it
 # would warm in the morning what is cooled an hour later.
 WARM_WEATHER_HEATING = 21.0  # °C, ASHRAE Guideline 36's occupied heating setpoint
+STANDBY = 0.5  # K, Guideline 36
 PREVIOUS = ("previous_heating_setpoint", "previous_setpoint", "previous_cooling_setpoint")
 _IN_ORDER = (
     ("min_setpoint", "max_heating_setpoint"),
@@ -23,7 +24,7 @@ _IN_ORDER = (
 )
 
 
-def device_grid(inputs: Inputs) -> Grid:
+def device_grid(inputs: Inputs, chosen: bool = False) -> Grid:
     """The grid of a call's step, limits and gap. Refuses those that no setpoints can satisfy."""
     xp, values = inputs.xp, inputs.values
     low, high, gap = values["min_setpoint"], values["max_setpoint"], values["min_gap"]
@@ -40,7 +41,7 @@ def device_grid(inputs: Inputs) -> Grid:
             crossed = values[lower] > values[upper]
             inputs.refuse(crossed, "inconsistent", lower, f"{lower} is above {upper}.")
     if (ceiling := values["max_heating_setpoint"]) is None:
-        ceiling = usual_ceiling(xp, low, values["offset"])
+        ceiling = high if chosen else usual_ceiling(xp, low, values["offset"])
     grid.limit_edges(ceiling, values["min_cooling_setpoint"])
     if values["device_min"] is not None or values["device_max"] is not None:
         cramped = grid.limit_to_device(values["device_min"], values["device_max"])
@@ -50,34 +51,28 @@ def device_grid(inputs: Inputs) -> Grid:
 
 
 class Guards:
-    """One call's guards. `bound` and `warnings` say, by code, in which rows each one acted."""
+    """One call's guards. `bound` and `warnings` say, by code, in which rows each one acted.
 
-    def __init__(self, inputs: Inputs) -> None:
+    Setpoints that a person has `chosen` are spared the usual checks on heating.
+    """
+
+    def __init__(self, inputs: Inputs, chosen: bool = False) -> None:
         self.inputs = inputs
         self.xp = inputs.xp
         self.values = inputs.values
-        self.grid = device_grid(inputs)
+        self.grid, self._chosen = device_grid(inputs, chosen), chosen
         self.bound: dict[str, Values] = {}
         self.warnings: dict[str, Values] = {}
         self._dry_above: Values = None
         self._shedding = (self.values["demand_level"] > 0.0) | self.values["standby"]
-
-    def limits(self) -> tuple[Values, Values]:
-        """The range of an occupied room's setpoints [°C]."""
-        xp, values = self.xp, self.values
-        low, high = values["min_setpoint"], values["max_setpoint"]
-        if (least := values["device_min"]) is not None:
-            low, high = xp.maximum(low, least), xp.maximum(high, least)
-        if (most := values["device_max"]) is not None:
-            low, high = xp.minimum(low, most), xp.minimum(high, most)
-        return low, high
 
     def command(self, comfort: Setpoints, dew_point: Callable[[], Values]) -> Setpoints:
         """The setpoints to send [°C]."""
         grid, xp, values = self.grid, self.xp, self.values
         ideal = self._within_edge_limits(comfort)
         setpoints, self.bound["min_gap"] = grid.quantise(ideal)
-        if values["t_surface"] is not None:
+        self._ideal, self._rounded = ideal, setpoints
+        if values["t_surface"] is not None and values["tdb"] is not None:
             self._dry_above = self._dry_floor(dew_point())
             unguarded, setpoints = setpoints, self._keep_dry(setpoints, 0.0)
             self.bound["condensation"] = memory.differs(setpoints, unguarded)
@@ -109,7 +104,12 @@ class Guards:
                 setpoints = memory.limit_rate(grid, held, previous, self._reach())
                 self.bound["max_rate"] = memory.differs(setpoints, held)
         self._in_use = setpoints
-        heating, setpoint, cooling = self._set_back(setpoints)
+        sent = self._sent = self._as_sent(self._set_back(setpoints))
+        return sent
+
+    def _as_sent(self, steps: Setpoints) -> Setpoints:
+        grid, xp, values = self.grid, self.xp, self.values
+        heating, setpoint, cooling = steps
         if (one_edge := values["mode"] != "auto") is not False:
             setpoint = xp.where(
                 one_edge, xp.where(values["mode"] == "heat", heating, cooling), setpoint
@@ -122,6 +122,32 @@ class Guards:
         """The edges [°C] that the last command would have had, but for its setback."""
         temperature = self.grid.temperature
         return temperature(self._in_use.heating), temperature(self._in_use.cooling)
+
+    def rounded_off(self) -> Setpoints:
+        """What the step took from the last command's setpoints [K]. Edges were rounded inward."""
+        grid, clip, ideal, rounded = self.grid, self.xp.clip, self._ideal, self._rounded
+        return Setpoints(
+            clip(grid.steps(ideal[0]) - rounded[0], -1.0, 0.0) / grid.per_kelvin,
+            clip(grid.steps(ideal[1]) - rounded[1], -0.5, 0.5) / grid.per_kelvin,
+            clip(grid.steps(ideal[2]) - rounded[2], 0.0, 1.0) / grid.per_kelvin,
+        )
+
+    def driest(self) -> Setpoints | None:
+        """The lowest setpoints [°C] that the last command's condensation guard would allow."""
+        if self._dry_above is None:
+            return None
+        lowest = self._as_sent(self._keep_dry(self.grid.lowest, 0.0))
+        # It has no say in a setback's edges, nor in a setpoint that only heats.
+        sent, heats = self._sent, self.values["mode"] == "heat"
+        setpoint = self.xp.where(heats, -math.inf, self.xp.minimum(lowest.setpoint, sent.setpoint))
+        return Setpoints(-math.inf, setpoint, self.xp.minimum(lowest.cooling, sent.cooling))
+
+    def confine(self, moved: Setpoints, start: Setpoints) -> Setpoints:
+        """Setpoints [°C] that have been moved: in order, and no further past a limit."""
+        grid = self.grid
+        steps, was = (Setpoints(*map(grid.nearest, x)) for x in (moved, start))
+        lowest, highest = map(min, grid.lowest, was), map(max, grid.highest, was)
+        return self._as_sent(grid.clip(grid.raised(steps), Setpoints(*lowest), Setpoints(*highest)))
 
     def other_cooling(self, comfort: Values, commanded: Setpoints) -> Values:
         """The cooling setpoint for another comfort edge, beside the commanded heating one."""
@@ -138,7 +164,8 @@ class Guards:
         """Notes which limits bind. The grid then holds the rounded setpoints to them too."""
         xp, values, bound = self.xp, self.values, self.bound
         heating, setpoint, cooling = comfort
-        if (t_out := values["t_out"]) is not None:
+        t_out = values["t_out"]
+        if t_out is not None and values["warm_weather"] is not None and not self._chosen:
             # The ceiling lifts gradually, so that a cooler morning does not move the edge by 3 K.
             lift = xp.maximum(values["warm_weather"] - t_out, 0.0)
             warm = WARM_WEATHER_HEATING + values["offset"] + lift
@@ -162,7 +189,7 @@ class Guards:
         grid, xp, level = self.grid, self.xp, self.values["demand_level"]
         if not xp.any(self._shedding):
             return setpoints
-        kelvin = xp.where(level > 2.0, 2.0, 0.5 * level) + 0.5 * self.values["standby"]
+        kelvin = xp.where(level > 2.0, 2.0, 0.5 * level) + STANDBY * self.values["standby"]
         steps = grid.round_up(kelvin * grid.per_kelvin)
         heating, cooling = setpoints.heating - steps, setpoints.cooling + steps
         return grid.clip(Setpoints(heating, setpoints.setpoint, cooling), grid.lowest, grid.highest)

@@ -1,6 +1,7 @@
 """The air temperatures that would suit a room's occupants, before any guard."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from comfortd.comfort.solver import Solver
 from comfortd.control.groups import Group, least_dissatisfied, mean_vote
@@ -20,6 +21,21 @@ from comfortd.physics.occupant import running_mean_from_morning
 _EVERYONE: tuple[Mapping[str, float]] = ({},)
 
 
+class Refinements(NamedTuple):
+    """What a zone knows beyond the fields of a call."""
+
+    walls_follow: Values = 1.0  # K of tr per K of air, unless `radiant` is fixed
+    heating_margin: Values = None  # PMV from the target, for the error of an estimated tr
+    cooling_margin: Values = None
+    coast: Values = 0.0  # PMV that is added to both
+    # K beyond the limits, up to which the band is sought. A hair lets an edge that is held at a
+    # limit still be seen there after the shift.
+    beyond: float = 1e-9
+
+
+_PLAIN = Refinements()
+
+
 class Proposal:
     """`setpoints` are the comfortable ones, or the nearest of the `limits` [°C].
 
@@ -30,32 +46,38 @@ class Proposal:
         self,
         inputs: Inputs,
         bundle: Bundle,
-        limits: tuple[Values, Values],
+        refined: Refinements = _PLAIN,
         change: Mapping[str, float] | None = None,
     ) -> None:
         xp, values = inputs.xp, inputs.values
-        self._inputs = inputs
+        self._inputs, self.bundle, self.refined = inputs, bundle, refined
+        self.limits = lowest, highest = _room_limits(inputs)
+        self.holds_rh = values["humidity_hold"] == "rh"
+        self.walls_follow = (values["radiant"] == "follow") * refined.walls_follow
         self.solver = Solver(xp, values["standard"], bundle)
         self.saturation = bundle.saturation.function(xp)
         self.members = values["groups"] or _EVERYONE
         self.exposures, self.groups = self._occupants(change or {})
         self.now = now = self.exposures[0]
         vote_at, target, offset = mean_vote(self.groups), values["target_pmv"], values["offset"]
-        # A hair beyond the limits, so that an edge held there is still seen to be after the shift.
-        bounds = limits[0] - offset - 1e-9, limits[1] - offset + 1e-9
+        low, high = lowest - offset, highest - offset
         if len(self.groups) > 1:
-            target = vote_at(least_dissatisfied(xp, self.groups, now.tdb, target, bounds))
+            best = least_dissatisfied(xp, self.groups, now.tdb, target, (low - 1e-9, high + 1e-9))
+            target = vote_at(best)
         self.vote = vote = vote_at(now.tdb)
-        low, centre, high = comfort_band(xp, vote_at, now, vote, target, self._margins(), bounds)
-        self.setpoints = Setpoints(low + offset, centre + offset, high + offset)
+        self.margins = below, above = self._margins()
+        if values["band"] is None:
+            below, above = below + refined.coast, above + refined.coast
+        bounds = low - refined.beyond, high + refined.beyond
+        band = self.unshifted = comfort_band(xp, vote_at, now, vote, target, (below, above), bounds)
+        self.setpoints = Setpoints(band[0] + offset, band[1] + offset, band[2] + offset)
 
     def _occupants(self, change: Mapping[str, float]) -> tuple[list[Exposure], list[Group]]:
-        inputs, values, saturation = self._inputs, self._inputs.values, self.saturation
+        inputs, saturation = self._inputs, self.saturation
         counts = [member.get("count", 1.0) for member in self.members]
         if not (total := sum(counts)):
             raise InputError("inconsistent", "groups", "groups has nobody in it; every count is 0.")
-        hold_rh, follow = values["humidity_hold"] == "rh", values["radiant"] == "follow"
-        follow = values.get("walls_follow", follow)  # a zone may know the share
+        hold_rh, follow = self.holds_rh, self.walls_follow
         exposures, groups = [], []
         for member, count in zip(self.members, counts, strict=True):
             now = exposure(inputs, saturation, {**member, **change})
@@ -68,20 +90,23 @@ class Proposal:
         values = self._inputs.values
         if (given := values["band"]) is not None:
             return given, given
-        if "heating_margin" in values:  # a zone's, for the error of its estimated tr
-            heating, cooling = values["heating_margin"], values["cooling_margin"]
-        else:
-            heating, cooling = self._usual_margins()
-        if (coasting := values.get("coast_margin")) is None:
-            return heating, cooling
-        return heating + coasting, cooling + coasting
-
-    def _usual_margins(self) -> tuple[Values, Values]:
-        values = self._inputs.values
+        if self.refined.heating_margin is not None:
+            return self.refined.heating_margin, self.refined.cooling_margin
         mean, guessed = values["t_running_mean"], False
         if mean is None and values["t_out"] is not None:
             mean, guessed = running_mean_from_morning(values["t_out"]), dressed_by_weather(values)
         return default_margins(self._inputs.xp, radiant_known(values), mean, guessed)
+
+
+def _room_limits(inputs: Inputs) -> tuple[Values, Values]:
+    """The range of an occupied room's setpoints [°C]."""
+    xp, values = inputs.xp, inputs.values
+    low, high = values["min_setpoint"], values["max_setpoint"]
+    if (least := values["device_min"]) is not None:
+        low, high = xp.maximum(low, least), xp.maximum(high, least)
+    if (most := values["device_max"]) is not None:
+        low, high = xp.minimum(low, most), xp.minimum(high, most)
+    return low, high
 
 
 def radiant_known(values: Mapping[str, Values]) -> bool:

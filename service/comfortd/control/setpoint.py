@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from functools import reduce
+from typing import Self
 
 from comfortd.comfort.results import given, output
 from comfortd.control.command import Command
 from comfortd.control.groups import dissatisfied, mean_vote
 from comfortd.control.guards import Guards
 from comfortd.control.proposal import Proposal, radiant_known
+from comfortd.control.search import Setpoints
 from comfortd.inputs.conditions import (
     Exposure,
     bedding_assumed,
@@ -32,13 +34,20 @@ class Setpoint(Command[N]):
     def __init__(self, inputs: Inputs, bundle: Bundle) -> None:
         super().__init__(inputs, bundle)
         self._guards = Guards(inputs)
-        self._limits = self._guards.limits()
-        self._proposal = proposal = Proposal(inputs, bundle, self._limits)
-        self._now, self._saturation = proposal.now, proposal.saturation
-        self.setpoints = self._guards.command(proposal.setpoints, self._dew_point)
+        self._proposal = Proposal(inputs, bundle)
+        self.setpoints = self._guards.command(self._proposal.setpoints, self._dew_point)
+
+    @classmethod
+    def from_steps(cls, proposal: Proposal, guards: Guards, setpoints: Setpoints) -> Self:
+        """For a zone, which takes the same steps and paces the setpoints itself."""
+        result = cls.__new__(cls)
+        result.inputs, result.bundle = guards.inputs, proposal.bundle
+        result._proposal, result._guards, result.setpoints = proposal, guards, setpoints
+        return result
 
     def _vapour_pressure(self) -> Values:
-        return 0.01 * self._now.rh * self._saturation(self._now.tdb)
+        now = self._proposal.now
+        return 0.01 * now.rh * self._proposal.saturation(now.tdb)
 
     def _occupant_warnings(self) -> dict[str, Values]:
         """What holds for any group, at any of the air speeds that it may be given."""
@@ -60,11 +69,12 @@ class Setpoint(Command[N]):
         return limits.air_speed_needs_control(inputs.xp, now.tdb, now.tr, fastest, now.met, clo)
 
     def _dew_point(self) -> Values:
-        return moist_air.dew_point(self.inputs.xp, self._saturation, self._vapour_pressure())
+        saturation = self._proposal.saturation
+        return moist_air.dew_point(self.inputs.xp, saturation, self._vapour_pressure())
 
     def drift(self) -> float | None:
-        proposal = self._proposal
-        return None if len(proposal.groups) > 1 else proposal.solver.drift(self._now, proposal.vote)
+        found = self._proposal
+        return None if len(found.groups) > 1 else found.solver.drift(found.now, found.vote)
 
     @output(Q.PLAIN)
     def pmv_now(self) -> Values:
@@ -84,19 +94,20 @@ class Setpoint(Command[N]):
     @output("flag")
     def dehumidify(self) -> Values:
         """Whether the dew point is above max_dew_point, occupied or not."""
-        most = self._saturation(self.inputs.values["max_dew_point"])
+        most = self._proposal.saturation(self.inputs.values["max_dew_point"])
         return self._vapour_pressure() > most + 1e-6
 
     @output("codes")
     def warnings(self) -> Values:
         """Short codes, such as target_unreachable, or tdb_high for a limit of the standard."""
         raised, best = self._occupant_warnings(), self._proposal.setpoints.setpoint
-        raised["target_unreachable"] = (best <= self._limits[0]) | (best >= self._limits[1])
+        low, high = self._proposal.limits
+        raised["target_unreachable"] = (best <= low) | (best >= high)
         values = self.inputs.values
         raised["radiant_assumed"] = values["band"] is None and not radiant_known(values)
-        raised["radiant_estimated"] = "heating_margin" in values
+        raised["radiant_estimated"] = self._proposal.refined.heating_margin is not None
         raised["coarse_model"] = self.bundle.coarse
-        return self._codes(raised | self._guards.warnings)
+        return self.inputs.codes(raised | self._guards.warnings)
 
     @output("word")
     def model(self) -> Values:
@@ -107,7 +118,7 @@ class Setpoint(Command[N]):
     def fan_cooling_setpoints(self) -> Values:
         """The cooling setpoint at each of fan_speeds."""
         inputs, speeds = self.inputs, self.inputs.values["fan_speeds"]
-        others = (Proposal(inputs, self.bundle, self._limits, {"v": v}) for v in speeds)
+        others = (Proposal(inputs, self.bundle, self._proposal.refined, {"v": v}) for v in speeds)
         return tuple(
             self._guards.other_cooling(x.setpoints.cooling, self.setpoints) for x in others
         )

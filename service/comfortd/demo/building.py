@@ -30,7 +30,7 @@ class Room:
     tdb: float = 20.0
 
     def step(self, decision: Decision | None, now: float, seconds: float, ago: float) -> None:
-        in_use = bool(decision and decision.occupied)
+        in_use = bool(decision and decision.intent.occupied)
         heat = (self.gain * in_use + self.sun * max(_daily(now, 13.0), 0.0)) / _HOUR
         self.tdb += seconds * (heat + (outdoors(now) - self.tdb) / _TIME_CONSTANT)
         if decision:

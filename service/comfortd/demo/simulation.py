@@ -11,12 +11,13 @@ from comfortd.inputs.errors import InputError
 from comfortd.inputs.quantities import SI
 from comfortd.models.bundle import default_bundle
 from comfortd.runtime.clock import Clock, ReadingsClock
+from comfortd.runtime.decisions import decide_all
 from comfortd.runtime.profiles import Plan
 from comfortd.runtime.site import Site
 from comfortd.sites import history
 from comfortd.sites.fields import SENSORS
-from comfortd.sites.readings import Reading, observe, read_sensors
-from comfortd.sites.state import Building, Decision, Zone
+from comfortd.sites.sensing.readings import Reading, observe, read_sensors
+from comfortd.sites.state import DAY, HOUR, PERIOD, Building, Decision, Zone
 from comfortd.storage import zones as stored
 from comfortd.storage.errors import StorageUnavailableError
 
@@ -35,7 +36,7 @@ class Simulation:
         self._started = time.time()
 
     def fill_last_week(self) -> None:
-        clock = ReadingsClock(self._started - _DAYS * history.DAY)
+        clock = ReadingsClock(self._started - _DAYS * DAY)
         site = Site(self._url, default_bundle, clock)
         profiles = {
             x.id: {"name": x.name, "building": BUILDING, **x.profile} for x in self._rooms.values()
@@ -70,24 +71,24 @@ class Simulation:
             zones = stored.locked(
                 connection, None, {BUILDING: home}, len(self._rooms), clock.latest
             )
-            for _ in range(history.DAY // 2 // history.PERIOD):
-                now = clock.latest = clock.latest + history.PERIOD
-                self._step(now, history.PERIOD)
+            for _ in range(DAY // 2 // PERIOD):
+                now = clock.latest = clock.latest + PERIOD
+                self._step(now, PERIOD)
                 observe(home, self._readings(home, now), _BY)
                 for zone in zones:
                     history.catch_up(zone, now)
                     observe(zone, self._readings(zone, now), _BY)
                     zone.memory.seen = now
                 # To start sooner, the past is decided on the half hour only.
-                if now % (history.HOUR / 2) < history.PERIOD or self._started - now < history.HOUR:
-                    site.zones.decide_all(zones, now)
+                if now % (HOUR / 2) < PERIOD or self._started - now < HOUR:
+                    decide_all(zones, default_bundle(), now)
                     self._decisions = {zone.id: zone.memory.decision for zone in zones}
             stored.save_building(connection, home, clock.latest)
             stored.save(connection, zones, clock.latest)
 
     def _vote(self, site: Site) -> None:
         for name, mean in _VOTERS.items():
-            if (decision := self._decisions[name]) and decision.occupied:
+            if (decision := self._decisions[name]) and decision.intent.occupied:
                 for voter in self._noise.sample("abcdefgh", 3):
                     vote = max(-3, min(3, round(self._noise.gauss(mean, 0.6))))
                     site.voting.vote(name, vote, voter, {})

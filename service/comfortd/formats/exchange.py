@@ -11,9 +11,9 @@ from comfortd.inputs.errors import InputError, excerpt
 from comfortd.inputs.quantities import Quantity
 from comfortd.inputs.reader import unknown_field
 from comfortd.inputs.units import split_units
-from comfortd.sites.decision import action
+from comfortd.sites.deciding.decision import action
 from comfortd.sites.fields import RIVALS, SENSORS, SHARED_SENSORS, split_time
-from comfortd.sites.readings import Reading, read_one, read_sensors
+from comfortd.sites.sensing.readings import Reading, read_one, read_sensors
 from comfortd.sites.state import Building, Zone
 
 MOST_ZONES = 10_000

@@ -14,15 +14,18 @@ from comfortd.inputs.lists import Numbers, Records
 from comfortd.inputs.quantities import Quantity, Units
 from comfortd.learning import radiant, start
 from comfortd.physics.occupant import BY_ASHRAE_55
-from comfortd.sites.decision import Answer, vote_offset
+from comfortd.sites.deciding import start as planning
+from comfortd.sites.deciding.conditions import health_of
+from comfortd.sites.deciding.decision import Answer
+from comfortd.sites.deciding.intent import vote_offset
 from comfortd.sites.fields import DIAL, KEPT_BY_THE_ZONE, OUTDOORS, PROFILE
-from comfortd.sites.situation import health_of
-from comfortd.sites.state import Building, Change, Learned, Sample, Trouble, Zone
+from comfortd.sites.sensing import walls as sensing
+from comfortd.sites.state import Building, Change, Override, Plan, Sample, Surfaces, Trouble, Zone
 
 _CIRCUMSTANCES = (*Exposure._fields, *DIAL, *OUTDOORS)
 VOTE_COLUMNS = ("number", "at", "vote", "voter", *_CIRCUMSTANCES, "link", "counted", "withdrawn")
 SETPOINTS = ("heating_setpoint", "setpoint", "cooling_setpoint")
-CHANGE_COLUMNS = ("number", "time", *SETPOINTS, "causes", "by")
+CHANGE_COLUMNS = ("number", "time", *SETPOINTS, "causes", "by", "directions")
 _MEASURED_AS = {"night_tdb": "tdb", "sun_rise": "offset", "sensor_error": "offset"}
 _SHOWN_SHORTFALL = 3.0  # K
 _FAULTS = {
@@ -47,6 +50,8 @@ def reason(troubles: Sequence[Trouble]) -> str | None:
         remedy = "its last good value is held"
         if x.lost and x.sensor == "tdb" and not x.shared:
             remedy = "the setpoints go to the fallback"
+        elif x.lost and x.sensor == "window_open":
+            remedy = "the window counts as closed"
         elif x.status in ("missing", "contradictory"):
             remedy = "an assumption stands in"
         elif x.lost:
@@ -58,7 +63,8 @@ def reason(troubles: Sequence[Trouble]) -> str | None:
 
 def answer_reply(answer: Answer, kind: type[Result]) -> dict[str, Any]:
     """The calculation's own reply with the zone's status; null where it could not be made."""
-    zone, result, status, troubles = answer
+    zone, result = answer.zone, answer.result
+    status, troubles = answer.conditions.status, answer.conditions.troubles
     reply = encoding.single(result) if result else {}
     if not isinstance(result, kind):
         usual = {name: x for name, x in kind.outputs.items() if not x.when}
@@ -77,15 +83,14 @@ def answer_reply(answer: Answer, kind: type[Result]) -> dict[str, Any]:
 
 def start_of(zone: Zone) -> tuple[bool, str | None]:
     """Whether it has left its setback ahead of the schedule, and else when it expects to."""
-    decision, learned = zone.memory.decision, zone.memory.learned
-    at = learned and learned.plan.next_start
-    return bool(decision and decision.phase == "start"), _start_time(at) if at else None
+    if (plan := zone.memory.plan) is None:
+        return False, None
+    return plan.phase == "start", _start_time(plan.next_start) if plan.next_start else None
 
 
 def learned_reply(zone: Zone) -> dict[str, Any]:
-    learned, units = zone.memory.learned or Learned(0.0), zone.profile.units
-    room, estimate = learned.unpacked_room(), learned.estimate
-    habits = room.habits
+    surfaces, units = zone.memory.surfaces or Surfaces(), zone.profile.units
+    habits, estimate = planning.unpacked((zone.memory.plan or Plan()).habits), surfaces.estimate
 
     def side(index: int, load: float) -> dict[str, Any]:
         def minutes(hours_empty: float) -> int:
@@ -102,7 +107,7 @@ def learned_reply(zone: Zone) -> dict[str, Any]:
 
     walls = {
         name: shown(_MEASURED_AS.get(name, name), x, units)
-        for name, x in radiant.describe(room.walls).items()
+        for name, x in radiant.describe(sensing.unpacked(surfaces.walls)).items()
     }
     estimated = None
     if estimate:
@@ -122,14 +127,24 @@ def learned_reply(zone: Zone) -> dict[str, Any]:
     }
 
 
+def override_reply(override: Override | None, units: Units) -> dict[str, Any] | None:
+    if override is None:
+        return None
+    heating, cooling = (shown("tdb", t, units) for t in override.edges or (None, None))
+    return {
+        "heating_setpoint": heating,
+        "cooling_setpoint": cooling,
+        "occupied": override.occupied,
+        "demand_level": override.demand_level,
+        "start": iso_time(override.start),
+        "until": iso_time(override.until),
+        "by": override.by,
+    }
+
+
 def zone_reply(row: Any, answer: Answer) -> dict[str, Any]:
-    zone, units = answer.zone, answer.zone.profile.units
+    zone, units, home = answer.zone, answer.zone.profile.units, answer.zone.building
     mean = answer.result.inputs.values["t_running_mean"] if answer.result else None
-    override = None
-    if given := zone.memory.override:
-        edges = {"heating_setpoint": given.heating, "cooling_setpoint": given.cooling}
-        override = {name: shown(name, t, units) for name, t in edges.items()}
-        override |= {"occupied": given.occupied, "until": iso_time(given.until), "by": given.by}
     return {
         "id": zone.id,
         "building": row.building,
@@ -138,7 +153,8 @@ def zone_reply(row: Any, answer: Answer) -> dict[str, Any]:
         "t_running_mean": shown("t_running_mean", mean, units),
         "vote_count": row.vote_count,
         "vote_asked": shown("offset", row.vote_asked, units),
-        "override": override,
+        "override": override_reply(zone.memory.override, units),
+        "building_override": override_reply(home.memory.override, units) if home else None,
         "now": answer_reply(answer, Setpoint),
     }
 
@@ -215,7 +231,10 @@ def sample_reply(sample: Sample, units: Units) -> dict[str, Any]:
 
 def change_reply(change: Change, units: Units) -> dict[str, Any]:
     setpoints = (shown("tdb", t, units) for t in (change.heating, change.setpoint, change.cooling))
-    row = (change.number, iso_time(change.at), *setpoints, change.causes, change.by)
+    causes = [cause.partition(":") for cause in change.causes]
+    names = tuple(dict.fromkeys(name for name, _, _ in causes))
+    directions = {name: direction for name, _, direction in causes if direction}
+    row = (change.number, iso_time(change.at), *setpoints, names, change.by, directions)
     return dict(zip(CHANGE_COLUMNS, row, strict=True))
 
 

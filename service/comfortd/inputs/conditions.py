@@ -117,6 +117,11 @@ def relative_humidity(inputs: Inputs, saturation: Saturation) -> Values:
     return xp.minimum(100.0 * p_vap / saturation(tdb), 100.0)
 
 
+def dew_point(inputs: Inputs, saturation: Saturation) -> Values:
+    p_vap = 0.01 * relative_humidity(inputs, saturation) * saturation(inputs.values["tdb"])
+    return moist_air.dew_point(inputs.xp, saturation, p_vap)
+
+
 def below_boiling(inputs: Inputs, name: str, p_vap: Values) -> Values:
     """Refuse a vapour pressure that leaves no room for air."""
     boiling = p_vap >= inputs.values["pressure"]

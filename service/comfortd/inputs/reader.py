@@ -104,6 +104,20 @@ class Inputs:
             for row in rows.tolist()
         )
 
+    def codes(self, raised: Mapping[str, Values]) -> Values:
+        """The codes that hold: a tuple, or an array of one for each row."""
+        if self.shape is None:
+            return tuple([code for code, holds in raised.items() if holds])
+        raised = {code: holds for code, holds in raised.items() if np.any(holds)}
+        masks = np.zeros(math.prod(self.shape), dtype=np.int64)
+        for bit, holds in enumerate(raised.values()):
+            masks |= np.left_shift(holds, bit, dtype=np.int64)
+        distinct = np.unique(masks)
+        tuples = np.empty(len(distinct), dtype=object)
+        for index, mask in enumerate(distinct.tolist()):
+            tuples[index] = tuple(code for bit, code in enumerate(raised) if mask >> bit & 1)
+        return tuples[np.searchsorted(distinct, masks)]
+
     def _note(self, bad: Values, name: str, why: str | dict[int, str]) -> None:
         if self.failed is None:
             self.failed = np.zeros(math.prod(self.shape or ()), dtype=bool)

@@ -16,8 +16,8 @@ from comfortd.connectors.values import SETPOINTS
 from comfortd.formats.zones import shown
 from comfortd.runtime.leases import TERM, Lease
 from comfortd.runtime.store import Store
-from comfortd.sites.decision import action
-from comfortd.sites.readings import Reading
+from comfortd.sites.deciding.decision import action
+from comfortd.sites.sensing.readings import Reading
 from comfortd.sites.state import Building, Zone
 from comfortd.storage.errors import StorageUnavailableError
 
@@ -74,7 +74,7 @@ class StoreHost:
             stored = site.connectors.load(_NUMBERS, self._name).get((self._name, ""))
             numbers: dict[str, int] = msgpack.decode(stored) if stored else {}
             known, zones = len(numbers), []
-            for name, zone in site.zones.named(_MOST_SHOWN)[1]:
+            for name, zone in site.listing.named(_MOST_SHOWN)[1]:
                 units, reply = zone.profile.units, _reply(zone)
                 reply |= {x: shown(x, reply.get(x), units) for x in SETPOINTS}
                 number = numbers.setdefault(zone.id, len(numbers) + 1)
@@ -133,9 +133,7 @@ def abandoned(site: "Site", planned: Sequence[Planned]) -> list[str]:
 def _reply(zone: Zone) -> dict[str, Any]:
     if (made := zone.memory.decision) is None:
         return {"status": "stale", "ok": False}
-    reply: dict[str, Any] = dict(
-        zip(SETPOINTS, (made.heating, made.setpoint, made.cooling), strict=True)
-    )
+    reply: dict[str, Any] = dict(zip(SETPOINTS, made.setpoints, strict=True))
     reply |= {"pmv_now": made.pmv, "action": action(zone), "status": made.status}
-    reply["warming_up"] = made.phase == "start"
+    reply["warming_up"] = made.intent.phase == "start"
     return reply | {"ok": made.status in ("ok", "degraded")}

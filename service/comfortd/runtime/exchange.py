@@ -1,8 +1,8 @@
 """A building's readings in, and its zones' decisions out, in one transaction."""
 
 import math
-from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -10,12 +10,16 @@ import sqlalchemy as sa
 from comfortd.formats.exchange import MOST_ZONES
 from comfortd.inputs.errors import InputError
 from comfortd.inputs.reader import unknown_field
+from comfortd.models.bundle import Bundle
 from comfortd.physics.work import Allowance, TooMuchWorkError
 from comfortd.runtime.clock import Clock, ReadingsClock
-from comfortd.runtime.zones import Zones
-from comfortd.sites import history, readings
+from comfortd.runtime.decisions import announce, decide_all
+from comfortd.runtime.zones import refit_if_clothing_changed
+from comfortd.sites import history
 from comfortd.sites.fields import SHARED_SENSORS
-from comfortd.sites.readings import Reading
+from comfortd.sites.overrides import set_override
+from comfortd.sites.sensing import readings
+from comfortd.sites.sensing.readings import Reading
 from comfortd.sites.state import Building, Zone
 from comfortd.storage import schema
 from comfortd.storage import zones as stored
@@ -30,10 +34,8 @@ class Exchanged(NamedTuple):
 
 
 class Exchange:
-    def __init__(self, database: Database, zones: Zones, clock: Clock) -> None:
-        self._database = database
-        self._zones = zones
-        self._clock = clock
+    def __init__(self, database: Database, bundle: Callable[[], Bundle], clock: Clock) -> None:
+        self._database, self._bundle, self._clock = database, bundle, clock
 
     def building(self, building_id: str) -> Building:
         with self._database.reading() as connection:
@@ -53,23 +55,28 @@ class Exchange:
         self, building_id: str, sent: Mapping[str, Any], at: float, by: str | None
     ) -> list[Reading]:
         """Store readings that the building's zones share."""
-        with self._database.writing() as connection:
-            now = self._clock.now()
-            building = stored.building(connection, building_id, now, lock=True)
+        with self._changing(building_id) as building:
             taken = readings.read_sensors(sent, SHARED_SENSORS, building.profile.units, at)
             if not taken:
                 raise InputError("missing_field", None, "Send at least one reading, such as t_out.")
-            taken = readings.observe(building, taken, by)
-            stored.save_building(connection, building, now)
-        return taken
+            return readings.observe(building, taken, by)
 
     def forget(self, building_id: str, sensor: str | None, by: str | None) -> None:
-        with self._database.writing() as connection:
-            now = self._clock.now()
-            building = stored.building(connection, building_id, now, lock=True)
+        with self._changing(building_id) as building:
             if sensor is not None and sensor not in SHARED_SENSORS:
                 raise unknown_field(sensor, SHARED_SENSORS)
             readings.forget(building, sensor, by)
+
+    def override(self, building_id: str, sent: Mapping[str, Any] | None, by: str | None) -> None:
+        """Start or plan an override of all its zones, or with None end it."""
+        with self._changing(building_id) as building:
+            set_override(building, sent, self._clock.now(), by)
+
+    @contextmanager
+    def _changing(self, building_id: str) -> Iterator[Building]:
+        with self._database.writing() as connection:
+            now = self._clock.now()
+            yield (building := stored.building(connection, building_id, now, lock=True))
             stored.save_building(connection, building, now)
 
     def run(
@@ -101,11 +108,11 @@ class Exchange:
                 for reading in readings.observe(zone, readings_of(zone), by):
                     if reading.error:
                         refused.append((zone.id, reading))
-            self._zones.redress(connection, zones)
+            refit_if_clothing_changed(connection, zones, now)
             # Other writers are waiting. Zones too slow for this are left to the next beat.
             allowed = math.inf if isinstance(self._clock, ReadingsClock) else _WORK
             with suppress(TooMuchWorkError), Allowance(allowed):
-                self._zones.decide_all(zones, now)
+                decide_all(zones, self._bundle(), now)
             stored.save(connection, zones, now)
-        self._zones.announce(zones)
+        announce(zones)
         return Exchanged({zone.id: zone for zone in zones}, refused)

@@ -9,9 +9,10 @@ from sqlalchemy import Connection
 
 from comfortd.inputs.errors import InputError
 from comfortd.runtime.clock import Clock
-from comfortd.sites import history, profile, readings
+from comfortd.sites import history, profile
 from comfortd.sites.fields import checked_id
 from comfortd.sites.profile import NO_BUILDING, profile_of, refuse_silent_change_of_units
+from comfortd.sites.sensing import readings
 from comfortd.storage import records, schema, votes
 from comfortd.storage import zones as stored
 from comfortd.storage.database import Database

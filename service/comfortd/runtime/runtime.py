@@ -96,7 +96,7 @@ class Runtime:
                 # A second past the minute, which is when schedules change.
                 await asyncio.sleep(BEAT - (time.time() - 1.0) % BEAT)
                 try:
-                    await asyncio.to_thread((await self.store.site()).zones.beat, stopping.is_set)
+                    await asyncio.to_thread((await self.store.site()).beat, stopping.is_set)
                 except StorageUnavailableError as error:
                     self.store.reported(error)
         finally:

@@ -5,9 +5,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from comfortd.models.bundle import Bundle
+from comfortd.runtime.beat import Beat
 from comfortd.runtime.clock import BEAT, Clock, ReadingsClock
 from comfortd.runtime.exchange import Exchange
+from comfortd.runtime.listing import Listing
 from comfortd.runtime.profiles import Profiles
+from comfortd.runtime.records import Records
 from comfortd.runtime.voting import Voting
 from comfortd.runtime.zones import Zones
 from comfortd.storage import zones as stored
@@ -29,8 +32,11 @@ class Site:
         self.connectors = ConnectorParts(database)
         self.leases = Leases(database)
         self.zones = Zones(database, bundle, clock)
+        self.listing = Listing(database, bundle, clock)
+        self.records = Records(database)
+        self.beat = Beat(database, bundle, clock)
         self.profiles = Profiles(database, clock)
-        self.exchange = Exchange(database, self.zones, clock)
+        self.exchange = Exchange(database, bundle, clock)
         self.voting = Voting(database, bundle, clock)
         self._replaying = threading.Lock()
         self._beaten_at = 0.0
@@ -51,7 +57,7 @@ class Site:
                 while clock.latest and clock.latest + step < sent:
                     clock.latest += step
                     self._refit()
-                    self.zones.beat()
+                    self.beat()
                 clock.latest = sent
             self._refit()
             yield clock.date(sent)
@@ -59,7 +65,7 @@ class Site:
                 self._refit()
             if clock.latest - self._beaten_at >= BEAT:
                 self._beaten_at = clock.latest
-                self.zones.beat()
+                self.beat()
 
     def _refit(self) -> None:
         while self.voting.refit_next():

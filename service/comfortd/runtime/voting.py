@@ -10,9 +10,11 @@ from sqlalchemy import Connection
 from comfortd.inputs.errors import InputError
 from comfortd.models.bundle import Bundle
 from comfortd.runtime.clock import Clock
-from comfortd.sites import readings, votes
+from comfortd.sites import votes
+from comfortd.sites.deciding.conditions import conditions_of, shared_by
+from comfortd.sites.deciding.intent import dial_of
 from comfortd.sites.fields import SENSORS
-from comfortd.sites.situation import shared_by, situation_of
+from comfortd.sites.sensing import readings
 from comfortd.sites.state import follow_clock
 from comfortd.storage import schema, zones
 from comfortd.storage import votes as stored
@@ -100,7 +102,7 @@ class Voting:
                 zones.zone(connection, row.id, now),
                 stored.votes_to_fit(connection, row.id),
             )
-        inputs = zone.profile.inputs(situation_of(zone, shared_by(zone.building, now), now).values)
+        inputs = zone.profile.inputs(conditions_of(zone, shared_by(zone.building, now), now).values)
         if not votes.wears_given_clothing(zone):
             inputs.values["clo"] = None  # and not what is assumed for want of weather
         pause = max(inputs.values["vote_half_life"] / _REFITS_PER_HALF_LIFE, 1.0)
@@ -128,13 +130,14 @@ class Voting:
         for reading in taken:  # as a sensor's first reading, since it need not follow the last
             zone.memory.sensors.pop(reading.name, None)
         readings.observe(zone, taken, None)
-        situation, conditions = situation_of(zone, shared_by(zone.building, now), now), {}
+        room, conditions = conditions_of(zone, shared_by(zone.building, now), now), {}
         # A vote in unknown conditions is kept, and teaches nothing.
         needed = {"tdb", *(reading.name for reading in taken)}
-        own = (x for x in situation.troubles if not x.shared)
+        own = (x for x in room.troubles if not x.shared)
         if not any(x.sensor in needed or x.status == "contradictory" for x in own):
             with suppress(InputError):
-                conditions = votes.circumstances(zone.profile.inputs(situation.values))
+                inputs = zone.profile.inputs(room.values, {"offset": dial_of(zone, room)})
+                conditions = votes.circumstances(inputs)
         return stored.add_vote(connection, row, now, **ballot, **conditions)
 
 

@@ -22,11 +22,21 @@ class Spell(NamedTuple):
 
 
 class Calendar:
-    def __init__(self, schedule: str, holidays: tuple[str, ...], timezone: tzinfo | None) -> None:
-        self._schedule = Schedule(schedule)
+    def __init__(
+        self, schedule: str | None, holidays: tuple[str, ...], timezone: tzinfo | None
+    ) -> None:
+        self._schedule, self._has_hours = (
+            Schedule("0-24" if schedule is None else schedule),
+            bool(schedule),
+        )
         self._holidays = [(date.fromisoformat(day) - _EPOCH.date()).days for day in holidays]
         self._timezone = timezone
         self._last = (Spell(False, 0.0, None), 0.0)  # and until when it holds
+
+    def in_hours(self, now: float) -> bool | None:
+        """Without a schedule it can tell only that a holiday has no hours, and is else None."""
+        occupied = self.spell(now).occupied
+        return occupied if self._has_hours or not occupied else None
 
     def spell(self, now: float) -> Spell:
         spell, valid_until = self._last

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any, TypedDict
+from dataclasses import replace
+from typing import Annotated, Any, TypedDict, cast
 
 from comfortd.inputs.errors import InputError
 from comfortd.inputs.fields import ROOM_RANGE, Control, FieldSet
@@ -26,6 +27,7 @@ class _ProfileFields(Control, total=False):
     building: Annotated[str, Text("The id of the building whose profile it inherits.", 64)]
     schedule: Annotated[str, Text("When people are there, such as Mon-Fri 08:00-18:00.", 400)]
     holidays: Annotated[list[str], Dates("Days on which nobody is, such as 2027-12-25.", 1000)]
+    building_holidays: Annotated[bool, Flag("Whether it also keeps its building's holidays.", True)]
     timezone: Annotated[
         str, Text("Such as Europe/Paris, for the day and hour. Else the server's.", 64)
     ]
@@ -49,6 +51,10 @@ class _ProfileFields(Control, total=False):
         bool, Flag("Leave the setback in time for the schedule, and coast before its end.", True)
     ]
     glazed: Annotated[bool, Flag("Whether it has large windows. When absent, it finds out.", None)]
+    max_changes: Annotated[
+        float,
+        Number("Most changes a day that nobody asked for.", Q.PLAIN, 6.0, 1e6, 12.0, whole=True),
+    ]
     max_vote_offset: Annotated[
         float, Number("How far votes may shift the band.", Q.TEMPERATURE_DIFFERENCE, 0.0, 5.0, 2.0)
     ]
@@ -59,10 +65,18 @@ class _OverrideFields(TypedDict, total=False):
     heating_setpoint: Annotated[float, Number("Heat below this.", Q.TEMPERATURE, *ROOM_RANGE)]
     cooling_setpoint: Annotated[float, Number("Cool above this.", Q.TEMPERATURE, *ROOM_RANGE)]
     occupied: Annotated[bool, Flag("In place of setpoints: as if occupied, or as if not.", True)]
+    demand_level: Annotated[
+        float,
+        Number("Sheds load: widens each edge by 0, 0.5, 1 or 2 K.", Q.PLAIN, 0, 3, whole=True),
+    ]
+    start: Annotated[str, Text("When it begins: ISO 8601 with an offset. Else now.", 64)]
     minutes: Annotated[float, Number("How long it lasts.", Q.PLAIN, 0.01, 31 * 1440.0)]
 
 
 PROFILE = FieldSet(_ProfileFields)
+# A single call must guess whether a room is too cool on a warm morning. A zone estimates its walls.
+PROFILE["warm_weather"] = replace(cast(Number, PROFILE["warm_weather"]), default=None)
+PROFILE.defaults["warm_weather"] = None
 KEPT_BY_THE_ZONE = ("elapsed", "unchanged_for")
 MEASUREMENTS = (
     "tdb",
@@ -82,9 +96,10 @@ OUTDOORS = ("t_out", "t_running_mean")
 STATES = {
     **dict.fromkeys(("clo", "clo_dynamic"), "clothing"),
     **{"met": "activity", "occupied": "occupancy", "window_open": "window"},
-    **{"demand_level": "demand", "offset": "dial", "mode": "mode"},
+    **{"demand_level": "demand", "offset": "dial", "mode": "mode", "motion": "occupancy"},
 }
-SENSORS = {name: PROFILE[name] for name in (*MEASUREMENTS, *OUTDOORS, *STATES)}
+_FIELDS = PROFILE | {"motion": Flag("A motion detector's raw state.", None)}
+SENSORS = {name: _FIELDS[name] for name in (*MEASUREMENTS, *OUTDOORS, *STATES)}
 # A building's tdb and rh are those of its return air, and count only as a dew point.
 _SHARED = (*OUTDOORS, "tdb", "rh", "dew_point", "pressure", "occupied", "demand_level", "mode")
 SHARED_SENSORS = {name: PROFILE[name] for name in _SHARED}

@@ -3,10 +3,9 @@
 from typing import Any
 
 from comfortd.comfort.pmv import COMFORT_LIMIT
-from comfortd.sites.situation import health_of
-from comfortd.sites.state import Hour, Sample, Zone, follow_clock
+from comfortd.sites.deciding.conditions import health_of
+from comfortd.sites.state import DAY, HOUR, PERIOD, Hour, Sample, Zone, follow_clock
 
-PERIOD, HOUR, DAY = 300, 3600, 86400  # s
 KEPT_IN_DETAIL, KEPT = 14 * DAY, 397 * DAY  # the latter is 13 months at their longest
 DECIDED = ("heating_setpoint", "setpoint", "cooling_setpoint", "pmv", "in_use")
 _WEEK = 7  # days
@@ -15,11 +14,9 @@ _WEEK = 7  # days
 def catch_up(zone: Zone, now: float) -> None:
     """Call before a zone is changed: closes the period in which it was last stored."""
     memory = zone.memory
-    if memory.seen // PERIOD == now // PERIOD and now >= memory.seen:
-        return
     if follow_clock(memory, now):
         zone.changed = True
-    elif memory.seen and now > memory.seen:
+    elif memory.seen and now // PERIOD > memory.seen // PERIOD:
         sample = latest(zone)
         zone.records.append(sample)
         _add_to_hour(zone, sample, now)
@@ -36,7 +33,7 @@ def latest(zone: Zone) -> Sample:
         and (sensor.at >= fresh_from or health_of(zone, name, memory.seen).status == "ok")
     }
     if x := memory.decision:
-        values |= zip(DECIDED, (x.heating, x.setpoint, x.cooling, x.pmv, x.occupied), strict=True)
+        values |= zip(DECIDED, (*x.setpoints, x.pmv, x.intent.occupied), strict=True)
     for name, (t, at) in memory.device_setpoints.items():
         if memory.seen - at < HOUR:
             values[f"device_{name}"] = t

@@ -1,16 +1,19 @@
 """Profiles: checked once, when they are written, and from then on used in SI."""
 
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 from zoneinfo import ZoneInfo
 
 import orjson
 
-from comfortd.control.guards import device_grid
+from comfortd.control.grid import Grid
+from comfortd.control.guards import PREVIOUS, device_grid
 from comfortd.control.search import Setpoints
 from comfortd.inputs.errors import InputError
+from comfortd.inputs.fields import Control
 from comfortd.inputs.kinds import Number
 from comfortd.inputs.quantities import SI, Units
 from comfortd.inputs.reader import Inputs
@@ -23,6 +26,11 @@ _USUAL_FALLBACK = (21.0, 24.0)  # °C, ASHRAE Guideline 36's occupied setpoints
 _USUAL_MAX_AGE = 900.0  # s
 _OUTDOOR_MAX_AGE = 30 * 3600.0  # s; once a day is enough
 _GRACE_AGES = 4.0  # an hour, by default
+# A window that is open and a detector that sees movement do not stay so for days.
+BRIEF_STATES, BRIEF_AGE = ("window_open", "motion"), 4 * 3600.0  # s
+# The settings that shape the goal, less those that an `Intent` has a field for.
+_SHAPING = {*Control.__annotations__, *(x for x in PROFILE if x.startswith("fallback_")), "glazed"}
+_SHAPING -= {"offset", "mode", "demand_level", "window_open", "occupied", "hysteresis", "max_rate"}
 _NOT_INHERITED = ("name", "building")
 IN_UNITS = {"step", "fan_speeds", "groups"} | {
     name for name, x in PROFILE.items() if isinstance(x, Number) and x.quantity in IP.differing
@@ -39,8 +47,18 @@ class Profile:
     shape: str  # the same for profiles that differ only in their numbers
     shortest_age: float  # s, at which any sensor can be stale
 
-    def inputs(self, over: Mapping[str, Any]) -> Inputs:
-        return Inputs.checked({**self.values, **over}, self.units)
+    def inputs(self, sensed: Mapping[str, Any], asked: Mapping[str, Any] | None = None) -> Inputs:
+        return Inputs.checked({**self.values, **sensed, **(asked or {})}, self.units)
+
+    @cached_property
+    def fingerprint(self) -> int:
+        """It changes with any setting that shapes the goal."""
+        shaping = [self.values[name] for name in sorted(_SHAPING)]
+        return zlib.crc32(orjson.dumps([self.units.name, shaping]))
+
+    @cached_property
+    def grid(self) -> Grid:
+        return device_grid(self.inputs({}))
 
     def patience(self, sensor: str) -> tuple[float, bool, float]:
         """Its `max_age`, whether its own habit may lengthen that, and the grace period [s]."""
@@ -86,17 +104,21 @@ def profile_of(own: str, building: str = NO_BUILDING) -> Profile:
     for name in over.keys() & RIVALS:
         for rival in RIVALS[name]:
             given.pop(rival, None)
+    shared = given.pop("holidays", [])
+    # An empty list of its own exempts a zone too.
+    if shared and (given | over).get("building_holidays", True) and over.get("holidays") != []:
+        over["holidays"] = sorted({*shared, *over.get("holidays", ())})
     given |= over
     units = SYSTEMS[given.pop("units", SI.name)]
-    values = PROFILE.defaults | given
+    values = PROFILE.defaults | given | dict.fromkeys(PREVIOUS)
     timezone = _timezone(values["timezone"])
     schedule, holidays = values["schedule"], tuple(values["holidays"] or ())
     calendar = None
     if schedule is not None or holidays:
-        calendar = calendar_of(schedule or "00:00-24:00", holidays, timezone)
+        calendar = calendar_of(schedule, holidays, timezone)
     outline = {name: type(x) is float or [x] for name, x in given.items()}
     shape = units.name + orjson.dumps(outline, option=orjson.OPT_SORT_KEYS).decode()
-    ages = (values["max_age"] or _USUAL_MAX_AGE, values["max_state_age"], _OUTDOOR_MAX_AGE)
+    ages = (values["max_age"] or _USUAL_MAX_AGE, values["max_state_age"], BRIEF_AGE)
     return Profile(units, given, values, timezone, calendar, shape, min(ages))
 
 

@@ -5,14 +5,18 @@ These are stored by position, so a new field goes last and has a default.
 
 from typing import Any, TypeAlias
 
-from msgspec import Raw, Struct, field, msgpack
+from msgspec import Raw, Struct, msgpack
+from msgspec.structs import replace
 
+from comfortd.control.search import Setpoints
 from comfortd.learning.radiant import Walls
 from comfortd.learning.start import Habits
 from comfortd.sites.profile import Profile
-from comfortd.sites.sensors import Sensor, shift
-from comfortd.sites.weather import Weather
+from comfortd.sites.sensing.sensors import Sensor, shift
+from comfortd.sites.sensing.weather import Weather
 
+PERIOD, HOUR, DAY = 300, 3600, 86400  # s; a zone is sampled, and learns, once a period
+_OUTDOORS_LAST = 6 * HOUR
 _SKEW = 60.0  # s by which replicas' clocks may differ; more is a step of the clock
 
 
@@ -26,38 +30,110 @@ class Trouble(Struct, array_like=True, frozen=True, gc=False):
 
 
 class Event(Struct, array_like=True, frozen=True, gc=False):
-    """Something that was meant, and so takes effect without a ramp."""
+    """Something that was done to a zone or a building."""
 
     cause: str
     by: str | None  # the name of the key
 
 
 class Override(Struct, array_like=True, gc=False):
+    """What it leaves None, it does not hold. One that holds setpoints also counts as occupied."""
+
     until: float
     by: str | None
-    occupied: bool
-    heating: float | None = None
-    cooling: float | None = None
+    occupied: bool | None
+    edges: tuple[float, float] | None = None
+    start: float = 0.0
+    demand_level: float | None = None
+
+
+class Forced(Struct, array_like=True, gc=False):
+    """What the running overrides hold between them."""
+
+    occupied: bool | None = None
+    edges: tuple[float, float] | None = None
+    demand_level: float | None = None
+
+
+class Intent(Struct, array_like=True, gc=False):
+    """All that people have asked for. None is for what nobody has said."""
+
+    settings: int  # the profile's fingerprint
+    clothing: float | None
+    activity: float | None
+    mode: str
+    dial: float  # K
+    votes: float  # K
+    demand_level: float
+    window_open: bool
+    standby: bool  # the profile's own
+    scheduled: bool | None
+    present: bool | None
+    forced: Forced | None
+    phase: str | None = None  # start or coast
+
+    @property
+    def occupied(self) -> bool:
+        if self.forced and self.forced.occupied is not None:
+            return self.forced.occupied
+        return bool(self.scheduled or self.present or (self.scheduled is self.present is None))
+
+    @property
+    def conditioned(self) -> bool:
+        """Whether the room is to be comfortable."""
+        return (self.occupied or self.phase == "start") and not self.window_open
+
+    def fields(self) -> dict[str, Any]:
+        """The same, as the fields of a single call."""
+        standby = self.standby or (self.scheduled is True and self.present is False)
+        demand = self.demand_level
+        if forced := self.forced:
+            standby = standby and forced.occupied is None
+            demand = demand if forced.demand_level is None else forced.demand_level
+            demand *= forced.edges is None
+        return {
+            "offset": self.dial + self.votes,
+            "occupied": self.occupied or self.phase == "start",
+            "standby": standby,
+            "window_open": self.window_open,
+            "demand_level": demand,
+            "mode": self.mode,
+        }
+
+
+class Pace(Struct, array_like=True, frozen=True, gc=False):
+    """How far pacing has got."""
+
+    rested_at: float = 0.0  # when the allowance is whole again
+    starting: bool = False  # it is on its way from the setback
+    since: float | None = None  # when the goal left the deadband
+    earned_from: float = 0.0  # from when the rate limit counts
 
 
 class Decision(Struct, array_like=True, gc=False):
     heating: float
     setpoint: float
     cooling: float
-    changed_at: float
+    intent: Intent
+    comfortable: tuple[float, float]  # the goal's edges, were the zone in use
     limited_by: tuple[str, ...] = ()
     status: str = "ok"  # or degraded; or stale or fault, on the way to the fallback band
     troubles: tuple[Trouble, ...] = ()
-    scheduled: bool | None = None
-    occupied: bool = True
     pmv: float | None = None
-    easing_since: float | None = None  # a fault or a recovery that is still being ramped through
-    # Of the last change: why it was made, and the drifting inputs as they then stood.
-    causes: tuple[str, ...] = ()
-    basis: dict[str, float] = {}
-    goal: tuple[float, float, float] | None = None  # where the ramp leads
-    comfortable: tuple[float, float] | None = None  # the edges, were the zone in use
-    phase: str | None = None  # the `Plan`'s
+    pace: Pace = Pace()
+    basis: dict[str, float] = {}  # the drifting inputs that the setpoints rest on
+    by_votes: tuple[float, float] = (0.0, 0.0)  # K of each edge
+
+    @property
+    def setpoints(self) -> Setpoints:
+        return Setpoints(self.heating, self.setpoint, self.cooling)
+
+
+class Movement(Struct, array_like=True, gc=False):
+    """A motion detector's latest spell of movement, short pauses included."""
+
+    began: float
+    ended: float | None
 
 
 class Estimate(Struct, array_like=True, gc=False):
@@ -70,43 +146,22 @@ class Estimate(Struct, array_like=True, gc=False):
     cooling_margin: float
 
 
+class Surfaces(Struct, array_like=True, gc=False):
+    at: float = 0.0  # when it last learned
+    walls: Raw = Raw(msgpack.encode(Walls()))  # large, and unpacked only to learn
+    estimate: Estimate | None = None
+
+
 class Plan(Struct, array_like=True, gc=False):
     """Where a zone stands between its schedule and its setback."""
 
+    at: float = 0.0  # when it last looked
+    habits: Raw = Raw(msgpack.encode(Habits()))
     phase: str | None = None  # start or coast
     until: float | None = None  # the schedule's next turn, which ends the phase
     next_start: float | None = None
     last_lead: float = 0.0  # s
     in_use_at: float | None = None
-
-
-class Room(Struct, array_like=True, gc=False):
-    """What a zone has learned of its room."""
-
-    walls: Walls = field(default_factory=Walls)
-    habits: Habits = field(default_factory=Habits)
-
-    def packed(self) -> Raw:
-        return Raw(msgpack.encode(self))
-
-
-_unpack_room = msgpack.Decoder(Room).decode
-
-
-class Learned(Struct, array_like=True, gc=False):
-    """The room, and what followed from it at the last tick."""
-
-    at: float
-    room: Raw = Room().packed()  # half of a zone's memory, which only a tick needs
-    estimate: Estimate | None = None
-    plan: Plan = field(default_factory=Plan)
-    day: int = 0  # the local date's ordinal
-    day_ends: float = 0.0
-    in_use_until: float | None = None  # the end of the present or the next occupied hours
-    changes: int = 0  # of setpoints on that day, besides those that somebody asked for
-
-    def unpacked_room(self) -> Room:
-        return _unpack_room(self.room)
 
 
 class Hour(Struct, array_like=True, gc=False):
@@ -126,13 +181,15 @@ class Memory(Struct, array_like=True, gc=False):
     events: list[Event] = []  # a zone's since its last decision; a building's latest
     event_count: int = 0  # of the building's, or those of them that a zone has followed
     pushed_by: str | None = None
+    override: Override | None = None
     # Only a zone has the rest.
     decision: Decision | None = None
-    override: Override | None = None
     change_count: int = 0
     hour: Hour | None = None
     comfort_days: dict[int, tuple[int, int]] = {}  # by day: occupied samples, and those in comfort
-    learned: Learned | None = None
+    surfaces: Surfaces | None = None
+    plan: Plan | None = None
+    movement: Movement | None = None
     # By field, what a connector found in force on the device [°C], and when.
     device_setpoints: dict[str, tuple[float | None, float]] = {}
 
@@ -154,6 +211,35 @@ class Zone(Struct, gc=False):
     # Not stored: what has happened since it was loaded.
     changed: bool = False
     records: "list[Record]" = []
+
+    @property
+    def overrides(self) -> tuple[Override, ...]:
+        """Its building's and its own, running or planned."""
+        shared, own = self.building.memory.override if self.building else None, self.memory.override
+        return tuple(filter(None, (shared, own))) if shared or own else ()
+
+    def outdoors(self, now: float) -> float | None:
+        """The temperature outside now, and not the morning's that clothing rests on."""
+        for place in (self, self.building):
+            weather = place.memory.weather if place else None
+            if weather and now - weather["latest"]["at"] <= _OUTDOORS_LAST:
+                return weather["latest"]["t_out"]
+        return None
+
+    def is_due(self, last: float, now: float) -> bool:
+        """For work that is done once a period, and after any event."""
+        if last // PERIOD != now // PERIOD or self.memory.events:
+            return True
+        return bool(self.building and self.building.memory.event_count != self.memory.event_count)
+
+    def take_events(self) -> list[Event]:
+        """Its own and its building's, since the last decision."""
+        memory, building = self.memory, self.building
+        events, memory.events = memory.events, []
+        if building and (missed := building.memory.event_count - memory.event_count):
+            events += building.memory.events[-abs(missed) :]
+            memory.event_count = building.memory.event_count
+        return events
 
 
 class Change(Struct, gc=False):
@@ -184,17 +270,22 @@ Record: TypeAlias = Change | Sample | StatusChange
 
 
 def follow_clock(memory: Memory, now: float) -> bool:
-    """If the clock has stepped back, move every remembered time with it, and return True."""
+    """Drop an override that is over. If the clock has stepped back, move every remembered time
+    with it, and return True."""
+    if memory.override and now >= memory.override.until:
+        memory.override = None
     if (step := now - memory.seen) > -_SKEW:
         return False
+    if (override := memory.override) and override.start <= memory.seen:  # else it keeps its date
+        override.start, override.until = override.start + step, override.until + step
     memory.seen, memory.hour = now, None
     for sensor in memory.sensors.values():
         shift(sensor, step)
-    if memory.override:
-        memory.override.until += step
+    if x := memory.movement:
+        memory.movement = Movement(x.began + step, x.ended and x.ended + step)
     if decision := memory.decision:
-        decision.changed_at += step
-        decision.easing_since = decision.easing_since and decision.easing_since + step
+        times = {k: getattr(decision.pace, k) for k in ("rested_at", "since", "earned_from")}
+        decision.pace = replace(decision.pace, **{k: t + step for k, t in times.items() if t})
     if weather := memory.weather:
         weather["latest"]["at"] += step
         weather["morning"]["at"] += step

@@ -7,8 +7,8 @@ import sqlalchemy as sa
 from msgspec import msgpack
 from sqlalchemy import Connection
 
-from comfortd.sites.history import DAY, HOUR, KEPT, KEPT_IN_DETAIL, PERIOD
-from comfortd.sites.state import Change, Sample, Zone
+from comfortd.sites.history import KEPT, KEPT_IN_DETAIL
+from comfortd.sites.state import DAY, HOUR, PERIOD, Change, Sample, Zone
 from comfortd.storage.database import Database, for_each_row
 from comfortd.storage.schema import changes, hours, samples
 

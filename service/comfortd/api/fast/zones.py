@@ -22,9 +22,9 @@ from comfortd.inputs.units import UNITS
 from comfortd.physics.work import Allowance, TooMuchWorkError
 from comfortd.runtime.runtime import Runtime
 from comfortd.runtime.threads import EVENT_LOOP_WORK
-from comfortd.sites.decision import Answer
+from comfortd.sites.deciding.decision import Answer
 from comfortd.sites.fields import ID, SENSORS, SHARED_SENSORS, TIME, checked_id, split_time
-from comfortd.sites.readings import Reading, refuse_bad
+from comfortd.sites.sensing.readings import Reading, refuse_bad
 from comfortd.storage.errors import WouldWaitError
 
 if TYPE_CHECKING:

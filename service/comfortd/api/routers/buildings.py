@@ -15,7 +15,14 @@ from comfortd.api.routers.base import (
     put_and_get,
     stored_router,
 )
-from comfortd.api.routers.models import SETTINGS, Paging, SensorReply, WhichSensor
+from comfortd.api.routers.models import (
+    SETTINGS,
+    OverrideReply,
+    Paging,
+    SensorReply,
+    SentOverride,
+    WhichSensor,
+)
 from comfortd.formats import zones as formats
 from comfortd.inputs.errors import InputError
 
@@ -34,6 +41,7 @@ class BuildingReply(BaseModel):
     profile: dict[str, Any]
     units: str
     zone_count: int
+    override: OverrideReply | None
     sensors: dict[str, SensorReply]
 
 
@@ -51,8 +59,12 @@ def _described(site: "Site", name: str, row: Any = None) -> BuildingReply:
     if not (row := row or next(iter(site.profiles.buildings("", 1, name)[1]), None)):
         raise InputError("unknown_building", "id", "There is no such building; PUT it first.")
     building = site.exchange.building(name)
-    sensors = formats.sensors_reply(building, site.clock.now())
-    return BuildingReply(**row._asdict(), units=building.profile.units.name, sensors=sensors)
+    units = building.profile.units
+    state: dict[str, Any] = {
+        "override": formats.override_reply(building.memory.override, units),
+        "sensors": formats.sensors_reply(building, site.clock.now()),
+    }
+    return BuildingReply(**row._asdict(), units=units.name, **state)
 
 
 @router.get("/buildings", openapi_extra=Need.READ.mark)
@@ -101,6 +113,22 @@ async def get_building(name: Id, runtime: Running) -> BuildingReply:
 async def delete_building(name: Id, runtime: Running) -> None:
     """Delete a building that has no zones."""
     await runtime.store.write(lambda site: site.profiles.delete_building(name))
+
+
+@router.put("/buildings/{id}/override")
+async def start_building_override(
+    name: Id, override: SentOverride, by: Caller, runtime: Running
+) -> BuildingReply:
+    """As a zone's override, for all the building's zones. A zone's own goes first."""
+    sent = Strict.sent(override)
+    await runtime.store.write(lambda site: site.exchange.override(name, sent, by))
+    return await get_building(name, runtime)
+
+
+@router.delete("/buildings/{id}/override", status_code=204)
+async def end_building_override(name: Id, by: Caller, runtime: Running) -> None:
+    """End an override early, or call off one that is planned."""
+    await runtime.store.write(lambda site: site.exchange.override(name, None, by))
 
 
 @router.get("/buildings/{id}/readings", openapi_extra=Need.READ.mark)

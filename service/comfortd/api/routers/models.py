@@ -2,15 +2,16 @@
 
 from typing import Annotated, Any, Literal
 
+from fastapi import Body
 from pydantic import BaseModel, BeforeValidator, Field, WithJsonSchema, create_model
 
-from comfortd.api.routers.base import LARGEST_PAGE, Strict, read_by
+from comfortd.api.routers.base import LARGEST_PAGE, Strict, as_sent, read_by
 from comfortd.control.setpoint import Setpoint
 from comfortd.inputs.kinds import Choice, Number, Text
 from comfortd.inputs.quantities import Quantity
 from comfortd.inputs.times import read_moment
 from comfortd.inputs.units import UNITS
-from comfortd.sites.fields import KEPT_BY_THE_ZONE, PROFILE
+from comfortd.sites.fields import KEPT_BY_THE_ZONE, OVERRIDE, PROFILE
 
 _TYPES = {"flag": bool, "word": str, "codes": list[str]}
 
@@ -50,6 +51,20 @@ _Moment = Annotated[
 ]
 CSV_TOO: dict[int | str, dict[str, Any]] = {200: {"content": {"text/csv": {}}}}
 SETTINGS = {k: x for k, x in PROFILE.items() if k not in KEPT_BY_THE_ZONE} | {"units": UNITS}
+_Override = as_sent("Override", OVERRIDE | {"units": UNITS})
+SentOverride = Annotated[_Override, Body(examples=[{"occupied": True, "minutes": 90}])]  # type: ignore[valid-type]
+
+
+class OverrideReply(BaseModel):
+    """What it does not hold is null."""
+
+    heating_setpoint: float | None
+    cooling_setpoint: float | None
+    occupied: bool | None
+    demand_level: int | None
+    start: str
+    until: str
+    by: str | None
 
 
 class Paging(Strict):

@@ -10,10 +10,9 @@ from comfortd.api.access import Need, is_loopback
 from comfortd.api.replies import json_reply
 from comfortd.api.routers.base import Caller, Id, Running, Strict, read_by, stored_router
 from comfortd.api.routers.connectors import ConnectorSummary, summary
-from comfortd.formats.overview import moved_by_votes, zone_line
-from comfortd.formats.zones import iso_time, shown
+from comfortd.formats.overview import explanation_reply, zone_line
+from comfortd.formats.zones import iso_time
 from comfortd.inputs.kinds import Text
-from comfortd.sites.explanation import steps_of
 
 if TYPE_CHECKING:
     from comfortd.runtime.site import Site
@@ -45,6 +44,11 @@ class Overview(BaseModel):
     zones: list[dict[str, Any]]
 
 
+class Edges(BaseModel):
+    heating_setpoint: float
+    cooling_setpoint: float
+
+
 class StepReply(BaseModel):
     step: str
     heating_setpoint: float
@@ -54,8 +58,9 @@ class StepReply(BaseModel):
 
 class Explanation(BaseModel):
     steps: list[StepReply]
+    goal: Edges = Field(description="Where the setpoints are heading, if pacing holds them back.")
     moved_by_votes: tuple[float, float] = Field(
-        description="How far votes move the heating and the cooling edge, after limits and setback."
+        description="How far votes have moved the heating and the cooling setpoint that are served."
     )
 
 
@@ -88,7 +93,7 @@ async def get_overview(scope: Annotated[Scope, Query()], runtime: Running) -> Re
             row, answer = site.zones.describe(scope.zone)
             count, zones = 1, [(str(row.profile.get("name") or row.id), answer.zone)]
         else:
-            count, zones = site.zones.surveyed(_MOST_ZONES, scope.building or None)
+            count, zones = site.listing.surveyed(_MOST_ZONES, scope.building or None)
         now, buildings = site.clock.now(), site.profiles.buildings("", _MOST_BUILDINGS)[1]
         return json_reply(
             {
@@ -108,21 +113,5 @@ async def get_overview(scope: Annotated[Scope, Query()], runtime: Running) -> Re
 @router.get("/zones/{id}/explanation", openapi_extra=Need.READ.mark)
 async def get_explanation(zone_id: Id, runtime: Running) -> Explanation:
     """The zone's edges after each step: comfort, votes, dial, schedule and guards."""
-
-    def explained(site: "Site") -> Explanation:
-        answer = site.zones.poll(zone_id)
-        units = answer.zone.profile.units
-        return Explanation(
-            steps=[
-                StepReply(
-                    step=step,
-                    heating_setpoint=shown("tdb", heating, units),
-                    cooling_setpoint=shown("tdb", cooling, units),
-                    details=list(details),
-                )
-                for step, heating, cooling, details in steps_of(answer)
-            ],
-            moved_by_votes=moved_by_votes(answer),
-        )
-
-    return await runtime.store.read(explained)
+    answer = await runtime.store.read(lambda site: site.zones.poll(zone_id))
+    return Explanation(**explanation_reply(answer))

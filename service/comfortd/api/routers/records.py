@@ -18,7 +18,8 @@ from comfortd.api.routers.base import (
 from comfortd.api.routers.models import CSV_TOO, Format, Numbered, Span
 from comfortd.formats import zones as formats
 from comfortd.inputs.kinds import Choice
-from comfortd.sites.history import DAY, KEPT, KEPT_IN_DETAIL
+from comfortd.sites.history import KEPT, KEPT_IN_DETAIL
+from comfortd.sites.state import DAY
 
 if TYPE_CHECKING:
     from comfortd.runtime.site import Site
@@ -38,6 +39,7 @@ class ChangeReply(BaseModel):
     cooling_setpoint: float
     causes: list[str]
     by: str | None = Field(description="The name of the key whose request led to it.")
+    directions: dict[str, str] = Field(description="By cause, such as rose, fell, began or ended.")
 
 
 class ChangePage(BaseModel):
@@ -69,7 +71,7 @@ async def list_changes(
 
     async def page(after: int, limit: int) -> tuple[int, list[dict[str, Any]]]:
         count, found = await runtime.store.read(
-            lambda site: site.zones.changes(zone_id, query.span, after, limit)
+            lambda site: site.records.changes(zone_id, query.span, after, limit)
         )
         return count, [formats.change_reply(change, units) for change in found]
 
@@ -102,7 +104,7 @@ async def get_history(
         start = max(
             query.start or end - DAY, site.clock.now() - (KEPT if hourly else KEPT_IN_DETAIL)
         )
-        samples = site.zones.samples(zone, hourly, (start, end))
+        samples = site.records.samples(zone, hourly, (start, end))
         return [formats.sample_reply(sample, zone.profile.units) for sample in samples]
 
     rows = await runtime.store.read(read)

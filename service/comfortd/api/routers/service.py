@@ -40,7 +40,7 @@ async def metrics(runtime: Running) -> Response:
     """Counts over all workers, for Prometheus."""
     if runtime.store.in_use():
         with suppress(StorageUnavailableError):
-            counts = await runtime.store.read(lambda site: site.zones.statuses())
+            counts = await runtime.store.read(lambda site: site.listing.statuses())
             for status in ("ok", "degraded", "stale", "fault"):
                 ZONES.labels(status).set(counts.get(status, 0))
     return Response(runtime.metrics.exposition(), media_type=_PROMETHEUS_TEXT)

@@ -21,33 +21,25 @@ from comfortd.api.routers.models import (
     SETTINGS,
     Format,
     Now,
+    OverrideReply,
     Paging,
     SensorReply,
+    SentOverride,
     WhichSensor,
 )
 from comfortd.api.routers.records import table_download
 from comfortd.formats import zones as formats
 from comfortd.inputs.kinds import Text
-from comfortd.inputs.units import UNITS
-from comfortd.sites.fields import OVERRIDE, SENSORS
-from comfortd.sites.history import DAY, PERIOD
+from comfortd.sites.fields import SENSORS
+from comfortd.sites.state import DAY, PERIOD
 
 if TYPE_CHECKING:
     from comfortd.runtime.site import Site
 
 router = stored_router("zones")
 
-_Profile, _Override = as_sent("Profile", SETTINGS), as_sent("Override", OVERRIDE | {"units": UNITS})
+_Profile = as_sent("Profile", SETTINGS)
 SentProfile = Annotated[_Profile, Body(examples=[{"name": "Study", "clo": 0.6, "step": 0.5}])]  # type: ignore[valid-type]
-SentOverride = Annotated[_Override, Body(examples=[{"occupied": True, "minutes": 90}])]  # type: ignore[valid-type]
-
-
-class OverrideReply(BaseModel):
-    heating_setpoint: float | None
-    cooling_setpoint: float | None
-    occupied: bool
-    until: str
-    by: str | None
 
 
 class ListedZone(BaseModel):
@@ -59,6 +51,7 @@ class ListedZone(BaseModel):
     vote_count: int
     vote_asked: float = Field(description="The offset that the votes ask for, before pacing.")
     override: OverrideReply | None
+    building_override: OverrideReply | None
     now: Now
 
 
@@ -128,7 +121,7 @@ async def list_zones(page: Annotated[ZonePaging, Query()], runtime: Running) -> 
     """The zones, by id."""
 
     def described(site: "Site") -> ZonePage:
-        count, found, following = site.zones.page(page.after, page.limit, page.building or None)
+        count, found, following = site.listing.page(page.after, page.limit, page.building or None)
         return ZonePage(count=count, zones=[ListedZone(**x) for x in found], next=following)
 
     return await runtime.store.read(described)
@@ -179,7 +172,7 @@ async def delete_zone(zone_id: Id, runtime: Running) -> None:
 async def start_override(
     zone_id: Id, override: SentOverride, by: Caller, runtime: Running
 ) -> ZoneReply:
-    """Hold two setpoints, or the zone's occupancy, for some minutes."""
+    """Hold two setpoints, or the occupancy or a demand level, for some minutes from `start`."""
     sent = Strict.sent(override)
     await runtime.store.write(lambda site: site.zones.override(zone_id, sent, by))
     return await get_zone(zone_id, runtime)
@@ -187,7 +180,7 @@ async def start_override(
 
 @router.delete("/zones/{id}/override", status_code=204)
 async def end_override(zone_id: Id, by: Caller, runtime: Running) -> None:
-    """End an override early."""
+    """End an override early, or call off one that is planned."""
     await runtime.store.write(lambda site: site.zones.override(zone_id, None, by))
     await runtime.store.read(lambda site: site.zones.poll(zone_id))
 
@@ -221,7 +214,7 @@ async def get_readings(
         heard = max((sensor.heard for sensor in zone.memory.sensors.values()), default=0.0)
         end = (heard // PERIOD + 1) * PERIOD
         history = []
-        for sample in site.zones.samples(zone, False, (end - DAY, end - 1e-3)):
+        for sample in site.records.samples(zone, False, (end - DAY, end - 1e-3)):
             sample.values = {name: x for name, x in sample.values.items() if name in SENSORS}
             history += [formats.sample_reply(sample, zone.profile.units)] * bool(sample.values)
         return ReadingsReply(sensors=formats.sensors_reply(zone, site.clock.now()), history=history)

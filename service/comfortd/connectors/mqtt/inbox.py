@@ -79,7 +79,7 @@ class Inbox:
             if point.written:
                 self._shown(point, report)
             elif self._any_age or self._is_news(point, report, age):
-                self._news[point] = report
+                self._news[point] = report._replace(undated=age is None)
             self._last[point] = report
 
     def dropped(self) -> None:

@@ -14,7 +14,7 @@ from comfortd.inputs.quantities import Quantity
 from comfortd.inputs.times import read_moment
 
 MOST_BYTES = 64 << 10
-_FLAGS = ("occupied", "window_open", "ok", "dehumidify", "warming_up")
+_FLAGS = ("occupied", "window_open", "motion", "ok", "dehumidify", "warming_up")
 _WORDS = ("action", "status", "mode", "clo", "clo_dynamic", "met")  # these may be given by name
 _NO_VALUE = ("nan", "none", "null", "unknown", "unavailable")
 # A broker disconnects a client that names a topic with a control character or a noncharacter.

@@ -9,6 +9,7 @@ from typing import TypeAlias
 import numpy as np
 import polars as pl
 
+from comfortd.control.proposal import Refinements
 from comfortd.inputs.conditions import Exposure
 from comfortd.inputs.errors import InputError
 from comfortd.logs.assessment import spans
@@ -127,7 +128,7 @@ def _zone(
 
     conditions.add_radiant(clock, occupied)
     advance(int(np.count_nonzero(~good)))
-    columns = _judge(values, good, occupied, assumptions, each, advance)
+    columns = _judge(conditions, occupied, assumptions, each, advance)
     columns |= {"hours": seconds / HOUR, "occupied": occupied, "occupied_hours": in_use / HOUR}
     for role in ("tdb", "rh", "tr", "v", "met", "clo"):
         if role in values:
@@ -166,13 +167,13 @@ def _picked(values: Mapping[str, Values], rows: Values) -> dict[str, Values]:
 
 
 def _judge(
-    values: Mapping[str, Values],
-    good: Values,
+    conditions: RowConditions,
     occupied: Values,
     assumptions: Assumptions,
     each: _Map,
     advance: Callable[[int], None],
 ) -> dict[str, Values]:
+    values, good = conditions.values, conditions.good
     columns = {name: np.zeros(len(good)) for name in ("pmv", "ppd", "outside_band", *SETPOINTS)}
     columns["applicable"] = np.zeros(len(good), dtype=bool)
     columns["verdict"] = np.zeros(len(good), dtype=np.int8)
@@ -180,22 +181,22 @@ def _judge(
     def fill(rows: Values) -> int:
         given = _picked(values, rows)
         vote = assumptions.pmv(given)
-        command = assumptions.recommended({**given, "occupied": bool(occupied[rows[0]])})
-        for result, names in (vote, ("pmv", "ppd", "applicable")), (command, SETPOINTS):
-            for name in names:
-                columns[name][rows] = getattr(result, name)
+        refined = Refinements(**_picked(conditions.refined._asdict(), rows))
+        goal = assumptions.goal({**given, "occupied": occupied[rows]}, refined)
+        found = (vote.pmv, vote.ppd, vote.applicable, *goal)
+        for name, column in zip(("pmv", "ppd", "applicable", *SETPOINTS), found, strict=True):
+            columns[name][rows] = column
         side = np.sign(vote.pmv) * (abs(vote.pmv) >= assumptions.comfort_limit)
         columns["verdict"][rows] = side
         if len(outside := np.flatnonzero(side)):
             now = Exposure(*(column[outside] for column in vote.exposure))
-            theirs = _picked(given, outside)
-            edge = assumptions.comfort_edge(theirs, now, vote.pmv[outside], side[outside])
+            follow = np.broadcast_to(refined.walls_follow, len(rows))[outside]
+            edge = assumptions.comfort_edge(given, now, vote.pmv[outside], side[outside], follow)
             columns["outside_band"][rows[outside]] = now.tdb - edge
         return len(rows)
 
-    # Apart, because `Inputs` reads an array of flags one at a time.
-    groups = np.flatnonzero(good & occupied), np.flatnonzero(good & ~occupied)
-    chunks = [rows[at : at + _CHUNK] for rows in groups for at in range(0, len(rows), _CHUNK)]
+    judged = np.flatnonzero(good)
+    chunks = [judged[at : at + _CHUNK] for at in range(0, len(judged), _CHUNK)]
     for count in each(fill, chunks):
         advance(count)
     return columns

@@ -8,17 +8,20 @@ import numpy as np
 from comfortd.comfort.pmv import COMFORT_LIMIT, Pmv
 from comfortd.comfort.solver import Solver
 from comfortd.control.guards import device_grid
-from comfortd.control.search import response
+from comfortd.control.proposal import Refinements
+from comfortd.control.search import Setpoints, response
 from comfortd.control.setpoint import Setpoint
 from comfortd.inputs.conditions import Exposure
 from comfortd.inputs.fields import ROOM_RANGE
-from comfortd.inputs.kinds import Number
 from comfortd.inputs.quantities import SI, Units
 from comfortd.inputs.reader import Inputs
 from comfortd.inputs.schedule import Schedule
 from comfortd.models.bundle import Bundle
 from comfortd.physics.namespace import Values
 from comfortd.physics.roots import solve_rising
+from comfortd.sites.deciding.band import band_of
+from comfortd.sites.deciding.limits import goal_of
+from comfortd.sites.fields import PROFILE
 
 _PMV_PER_KELVIN = 0.25  # of a typical room, for a search's first step
 _EDGE = 0.005  # K, the longest last step of that search
@@ -48,25 +51,40 @@ class Assumptions:
         conditions = {name: value for name, value in values.items() if name in Pmv.fields}
         return Pmv(Inputs(Pmv.fields, conditions), self.bundle)
 
-    def recommended(self, values: Mapping[str, Values]) -> Setpoint:
-        """In the user's units, since ``step`` counts in them."""
-        given = {name: value for name, value in values.items() if name in Setpoint.fields}
-        learned = {name: values[name] for name in values.keys() - given.keys()}
-        for name, value in given.items():
-            field = Setpoint.fields[name]
-            if isinstance(field, Number) and (unit := self.units.differing.get(field.quantity)):
-                given[name] = unit.from_si(value)
-        inputs = Inputs(Setpoint.fields, given, self.units)
-        inputs.values.update(learned)
-        return Setpoint(inputs, self.bundle)
+    def goal(self, values: Mapping[str, Values], refined: Refinements) -> Setpoints:
+        """Where a zone with these settings would take its setpoints, and could leave them.
+
+        A zone reckons with walls that lag behind the air, and corrects itself as they catch up.
+        Advice is read once, so its edges must also be comfortable when they have.
+        """
+        count = len(values["tdb"])
+        columns = {
+            name: np.broadcast_to(x, count) if type(x) is float else x
+            for name, x in {**PROFILE.defaults, **values}.items()
+        }
+        inputs = Inputs.checked(columns, self.units, count)
+        band, _ = band_of(inputs, refined, self.bundle)
+        if np.ndim(refined.walls_follow):
+            soon = band.setpoints
+            low, middle, high = band_of(inputs, refined._replace(walls_follow=1.0), self.bundle)[0][
+                0
+            ]
+            heating, cooling = soon.heating.clip(low, middle), soon.cooling.clip(middle, high)
+            band = band._replace(setpoints=Setpoints(heating, middle, cooling))
+        return goal_of(inputs, band, self.bundle)[0].setpoints
 
     def comfort_edge(
-        self, values: Mapping[str, Values], now: Exposure, vote: Values, side: Values
+        self,
+        values: Mapping[str, Values],
+        now: Exposure,
+        vote: Values,
+        side: Values,
+        walls_follow: Values = 1.0,
     ) -> Values:
         """The air temperature at which PMV is at the cool (−1) or warm (1) limit, unguarded."""
         chosen = {**Setpoint.fields.defaults, **values}
-        hold_rh, follow = chosen["humidity_hold"] == "rh", chosen["radiant"] == "follow"
-        follow = chosen.get("walls_follow", follow)
+        hold_rh = chosen["humidity_hold"] == "rh"
+        follow = (chosen["radiant"] == "follow") * walls_follow
         solver = Solver(np, chosen["standard"], self.bundle)
         vote_at = response(np, solver, self.bundle.saturation, now, hold_rh, follow)
         start = (now.tdb, vote, _PMV_PER_KELVIN)

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from comfortd.control.margins import default_margins
+from comfortd.control.proposal import Refinements
 from comfortd.control.setpoint import Setpoint
 from comfortd.inputs.conditions import relative_humidity, tabulated_clothing
 from comfortd.inputs.fields import ROOM_RANGE
@@ -19,8 +20,8 @@ from comfortd.logs.assessment.spikes import spikes
 from comfortd.logs.assessment.walls import Estimates, estimates
 from comfortd.physics import moist_air, occupant
 from comfortd.physics.namespace import Values
-from comfortd.sites.sensors import RULES
-from comfortd.sites.weather import DAYS
+from comfortd.sites.sensing.sensors import RULES
+from comfortd.sites.sensing.weather import DAYS
 
 NO_CLOTHING = "no --clo or outdoor temperature"
 _MISSING = {"tdb": "no air temperature", "rh": "no humidity", "clo": NO_CLOTHING}
@@ -56,6 +57,7 @@ class RowConditions:
         self.skipped: Counter[str] = Counter()
         self.notes: list[str] = []
         self.values: dict[str, Values] = dict(fixed)
+        self.refined = Refinements()
         self._take("tdb", self._believed("tdb", logged(frame, "tdb")))
         if "rh" not in fixed:
             self._take("rh", self._humidity())
@@ -67,7 +69,7 @@ class RowConditions:
         self.outdoors = self._weather(time, clock)
         morning = fixed.get("t_out", self.outdoors and self.outdoors.t_out)
         if morning is not None:
-            # Unknown weather must not trip the warm-weather guard, so it passes as cold.
+            # Unknown weather must not narrow the band as a hot spell does, so it passes as cold.
             self.values["t_out"] = np.nan_to_num(morning, nan=0.0)
         self.clothing = "option"
         if fixed.get("clo") == occupant.BY_ASHRAE_55:
@@ -103,10 +105,11 @@ class RowConditions:
         )
         weather = occupant.running_mean_from_morning(self.values["t_out"])
         heating, cooling = default_margins(np, known, weather, clothing_guessed=False)
-        self.values["heating_margin"] = np.where(estimated, found.heating_margin, heating)
-        self.values["cooling_margin"] = np.where(estimated, found.cooling_margin, cooling)
-        if "radiant" not in self._fixed:
-            self.values["walls_follow"] = np.where(estimated, found.walls_follow, 1.0)
+        self.refined = Refinements(
+            np.where(estimated, found.walls_follow, 1.0),
+            np.where(estimated, found.heating_margin, heating),
+            np.where(estimated, found.cooling_margin, cooling),
+        )
 
     def _refuse(self, bad: Values, reason: str) -> None:
         if count := int(np.count_nonzero(bad & self.good)):

@@ -1,4 +1,4 @@
-"""A zone's rule for the weather, `comfortd.sites.weather`, on a whole log's columns."""
+"""A zone's rule for the weather, `comfortd.sites.sensing.weather`, on a whole log's columns."""
 
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from comfortd.logs.assessment.spans import DAY, HOUR
 from comfortd.physics import adaptive
 from comfortd.physics.namespace import Values
 from comfortd.physics.occupant import running_mean_from_morning
-from comfortd.sites import weather
+from comfortd.sites.sensing import weather
 
 
 class Logged(NamedTuple):

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from comfortd.physics.namespace import Values
-from comfortd.sites import sensors
+from comfortd.sites.sensing import sensors
 
 HOUR = 3600.0
 DAY = 24 * HOUR

@@ -1,9 +1,9 @@
-"""A zone's rule for suspect readings, `comfortd.sites.sensors`, on a whole log's column."""
+"""A zone's rule for suspect readings, `comfortd.sites.sensing.sensors`, on a whole log's column."""
 
 import numpy as np
 
 from comfortd.physics.namespace import Values
-from comfortd.sites.sensors import Rule, Sensor, take
+from comfortd.sites.sensing.sensors import Rule, Sensor, take
 
 
 def spikes(rule: Rule, time: Values, readings: Values, usable: Values) -> Values:

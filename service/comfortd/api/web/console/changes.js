@@ -24,7 +24,7 @@ export function Changes({ zone, changes, calendar }) {
       <table class="numbers">
         <thead><tr><th scope="col">When and why</th><th scope="col">Became</th></tr></thead>
         <tbody>${changes.slice(0, all ? MOST : AT_FIRST).map((change) => html`<tr key=${change.number}>
-          <th scope="row">${causesText(change.causes)}<small>${calendar.moment(seconds(change.time))}${change.by && `, by ${change.by}`}</small></th>
+          <th scope="row">${causesText(change)}<small>${calendar.moment(seconds(change.time))}${change.by && `, by ${change.by}`}</small></th>
           <td>${band(change.heating_setpoint, change.cooling_setpoint, zone.units)}</td>
         </tr>`)}</tbody>
       </table>

@@ -7,9 +7,10 @@ import { Dialog, Opener } from "./dialog.js";
 import { band, seconds } from "./figures.js";
 import { useAction } from "./live.js";
 import { Field, Problem, Segments } from "./parts.js";
-import { nameOf, zonePath } from "./paths.js";
+import { buildingPath, nameOf, zonePath } from "./paths.js";
 import { html, useState } from "./preact.js";
 import { useMayEdit } from "./session.js";
+import { capital } from "./words.js";
 
 const KINDS = { setpoints: "Setpoints", occupied: "Occupied", empty: "Empty" };
 const MINUTES = [[30, "30 minutes"], [60, "1 hour"], [120, "2 hours"], [240, "4 hours"], [480, "8 hours"], [1440, "1 day"], [4320, "3 days"], [10080, "1 week"], [43200, "30 days"]];
@@ -35,18 +36,31 @@ function OverrideDialog({ zone, reload, onClose }) {
 export const OverrideButton = (props) =>
   html`<${Opener} label="Override" look="primary">${(close) => html`<${OverrideDialog} ...${props} onClose=${close} />`}<//>`;
 
-export function OverrideNotice({ zone: { id, override, now, units }, calendar, reload }) {
+function whatItHolds({ heating_setpoint: heating, cooling_setpoint: cooling, occupied, demand_level: level }, units) {
+  if (heating != null) return `Held at ${band(heating, cooling, units)}`;
+  const parts = [occupied != null && `treated as ${occupied ? "occupied" : "empty"}`, level != null && `at demand level ${level}`];
+  return capital(parts.filter(Boolean).join(", "));
+}
+
+function Notice({ zone: { now: served, units }, override, path, whole, now, calendar, reload }) {
   const [{ busy, error, run }, mayEdit] = [useAction(), useMayEdit()];
-  if (!override) return null;
-  const end = () => request(`${zonePath(id)}/override`, { method: "DELETE" }).then(reload);
-  const [asked, given] = [override, now].map((edges) => band(edges.heating_setpoint, edges.cooling_setpoint, units));
-  const holds = override.heating_setpoint != null;
+  const end = () => request(`${path}/override`, { method: "DELETE" }).then(reload);
+  const [asked, given] = [override, served].map((edges) => band(edges.heating_setpoint, edges.cooling_setpoint, units));
+  const planned = seconds(override.start) > now;
+  const when = `${planned ? `from ${calendar.moment(seconds(override.start))} ` : ""}until ${calendar.moment(seconds(override.until))}`;
   return html`<div class="notice plain row spread">
     <span role="status">
-      <b>${holds ? `Held at ${asked}` : `Treated as ${override.occupied ? "occupied" : "empty"}`}</b> until ${calendar.moment(seconds(override.until))}${override.by && `, by ${override.by}`}.
-      ${holds && asked !== given && ` The zone's step, limits or guards make that ${given}.`}
+      ${whole && "The whole building: "}<b>${whatItHolds(override, units)}</b> ${when}${override.by && `, by ${override.by}`}.
+      ${!planned && !whole && override.heating_setpoint != null && asked !== given && ` The zone's step, limits or guards make that ${given}.`}
     </span>
-    ${mayEdit && html`<button aria-disabled=${busy} onClick=${() => run(end)}>End the override</button>`}
+    ${mayEdit && html`<button aria-disabled=${busy} onClick=${() => run(end)}>${planned ? "Call off" : "End"} the ${whole && "building's "}override</button>`}
     ${error && html`<${Problem} error=${error} />`}
   </div>`;
+}
+
+export function OverrideNotices(props) {
+  const { id, building, override, building_override: shared } = props.zone;
+  return html`
+    ${override && html`<${Notice} ...${props} override=${override} path=${zonePath(id)} />`}
+    ${shared && html`<${Notice} ...${props} override=${shared} path=${buildingPath(building)} whole />`}`;
 }

@@ -6,7 +6,8 @@ export const GROUPS = {
   "Hours": [
     { name: "schedule", label: "Occupied hours", kind: "text", usual: "Always", hint: "Such as Mon-Fri 08:00-18:00; Sat 09:00-13:00" },
     { name: "timezone", label: "Time zone", kind: "text", usual: "The server's", hint: "Such as Europe/Paris or America/Chicago" },
-    { name: "holidays", label: "Holidays", kind: "list", usual: "None", hint: "Such as 2027-12-25, 2027-12-26" },
+    { name: "holidays", label: "Holidays", kind: "list", usual: "None", hint: "Such as 2027-12-25, 2027-12-26. A zone's are added to its building's." },
+    { name: "building_holidays", label: "Closed with the building", options: YES_NO, hint: "No, for a room that is used on the building's days off" },
     { name: "early_start", label: "Early start", options: YES_NO, hint: "Gets the room ready for the occupied hours" },
   ],
   "People": [
@@ -18,7 +19,7 @@ export const GROUPS = {
   "Limits": [
     { name: "min_setpoint", label: "Lowest setpoint when occupied" },
     { name: "max_setpoint", label: "Highest setpoint when occupied" },
-    { name: "max_heating_setpoint", label: "Ceiling on heating", usual: 23 },
+    { name: "max_heating_setpoint", label: "Ceiling on heating", usual: 23, hint: "The usual one moves with the dial and the votes" },
     { name: "min_cooling_setpoint", label: "Floor on cooling", usual: "None" },
     { name: "setback_heating", label: "Heating setpoint when empty", usual: 16 },
     { name: "setback_cooling", label: "Cooling setpoint when empty", usual: 32 },
@@ -27,7 +28,8 @@ export const GROUPS = {
     { name: "step", label: "Step", unitOf: "tdb", hint: "The smallest change that it accepts" },
     { name: "mode", label: "Single setpoint", options: [["auto", "Middle of the band"], ["heat", "The heating setpoint"], ["cool", "The cooling setpoint"]], hint: "For a unit that takes only one" },
     { name: "min_gap", label: "Least gap", hint: "Between the heating and the cooling setpoint" },
-    { name: "max_rate", label: "Fastest change", usual: "No limit" },
+    { name: "max_rate", label: "Fastest change", usual: "4 °C an hour", hint: "For drift. If you give one, the early start ramps too." },
+    { name: "max_changes", label: "Most changes a day", hint: "Of those that nobody asked for" },
     { name: "device_min", label: "Lowest that it accepts", usual: "No limit" },
     { name: "device_max", label: "Highest that it accepts", usual: "No limit" },
   ],

@@ -14,17 +14,35 @@ const FIELDS = {
   tdb: "Air temperature", tr: "Radiant temperature", tg: "Globe temperature", t_surface: "Coldest surface",
   rh: "Humidity", dew_point: "Dew point", wet_bulb: "Wet bulb", pressure: "Pressure",
   v: "Air speed", vr: "Relative air speed", t_out: "Outdoor temperature", t_running_mean: "Recent outdoor mean",
-  occupied: "Occupancy", window_open: "Window open", demand_level: "Demand level", clo_dynamic: "Clothing in motion",
+  occupied: "Occupancy", motion: "Motion", window_open: "Window open", demand_level: "Demand level", clo_dynamic: "Clothing in motion",
   heating_setpoint: "Heating setpoint", cooling_setpoint: "Cooling setpoint", pmv_now: "Comfort (PMV)",
   ...Object.fromEntries(SETTINGS.map(({ name, label }) => [name, label])),
 };
 
+// By cause, and then by its direction. Records from before directions were kept have `any`.
+const drifted = (any, rose, fell) => ({ any, rose, fell });
+const turned = (any, began, ended) => ({ any, began, ended });
 const CAUSES = {
-  schedule: "Occupied hours began or ended", start: "Early start for the occupied hours", coast: "Coasting to the end of the day",
-  weather: "Weather", humidity: "Humidity", radiant: "Surface temperatures", air_speed: "Air speed",
-  occupancy: "People came or left", window: "A window opened or closed", demand: "The demand level changed",
-  dial: "The dial was turned", mode: "Changeover between heating and cooling", clothing: "Clothing", activity: "Activity",
-  votes: "Votes", sensor: "A sensor started, failed or recovered", edit: "Settings were edited", override: "An override began or ended",
+  schedule: turned("The schedule", "Occupied hours began", "Occupied hours ended"),
+  start: turned("Early start for the occupied hours", null, "The early start was called off"),
+  coast: turned("Coasting to the end of the day", null, "Coasting ended"),
+  occupancy: turned("Occupancy", "People came", "People left"),
+  window: turned("A window", "A window opened", "The window counts as closed again"),
+  override: turned("An override", "An override began", "An override ended"),
+  weather: drifted("Weather", "Warmer weather, so lighter clothes", "Colder weather, so warmer clothes"),
+  humidity: drifted("Humidity", "The air became damper", "The air became drier"),
+  radiant: drifted("Surface temperatures", "Surfaces became warmer", "Surfaces became cooler"),
+  air_speed: drifted("Air speed", "The air moved faster", "The air moved more slowly"),
+  margin: drifted("Margin", "More margin for what is not measured", "Less margin for what is not measured"),
+  demand: drifted("The demand level changed", "The demand level rose", "The demand level fell"),
+  dial: drifted("The dial was turned", "The dial was turned up", "The dial was turned down"),
+  votes: drifted("Votes", "Votes ask for a warmer room", "Votes ask for a cooler room"),
+  clothing: drifted("Clothing", "Warmer clothes", "Lighter clothes"),
+  activity: drifted("Activity", "People are more active", "People are less active"),
+  mode: { any: "Changeover", heat: "Changeover to heating", cool: "Changeover to cooling" },
+  sensor: { any: "A sensor", lost: "A sensor was lost", found: "A sensor began to report" },
+  edit: { any: "Settings were edited" },
+  recalculation: { any: "comfortd or its models were replaced" },
 };
 
 const DETAILS = {
@@ -32,8 +50,8 @@ const DETAILS = {
   min_gap: "the least gap between heating and cooling", min_setpoint: "the lowest allowed setpoint", max_setpoint: "the highest allowed setpoint",
   max_heating_setpoint: "the ceiling on heating", min_cooling_setpoint: "the floor on cooling",
   device_min: "the lowest that the unit accepts", device_max: "the highest that the unit accepts",
-  condensation: "the guard against condensation", hysteresis: "held, to avoid small changes", max_rate: "the limit on the rate of change",
-  ramp: "moving gradually after a sensor's trouble", unoccupied: "set back, since nobody is there", window_open: "a window is open",
+  condensation: "the guard against condensation", hysteresis: "a drift too small to follow", max_rate: "following a drift gradually",
+  max_changes: "a drift waits for the next of the day's changes", unoccupied: "set back, since nobody is there", window_open: "a window is open",
   override: "an override", start: "started early for the occupied hours",
   coast: "coasting to the end of the day", radiant_assumed: "narrowed, since no sensor measures the surfaces",
   radiant_estimated: "surfaces are estimated", bedding_assumed: "bedding is assumed",
@@ -60,8 +78,8 @@ export function stateOf(code) {
 }
 
 /** A change's causes. The codes of guards follow the cause `guard`. */
-export const causesText = (causes) =>
-  causes.filter((code) => code !== "guard").map((code) => CAUSES[code] ?? `Guard: ${detailName(code)}`).join(" · ");
+export const causesText = ({ causes, directions }) => causes.filter((code) => code !== "guard")
+  .map((code) => CAUSES[code]?.[directions[code]] ?? CAUSES[code]?.any ?? `Guard: ${detailName(code)}`).join(" · ");
 
 /** A zone's `reason`, in which each sentence starts with a sensor's field. */
 export const troubleText = (reason) =>

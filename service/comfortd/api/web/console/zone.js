@@ -11,7 +11,7 @@ import { calendarOf, comfortOf, comfortShare, degrees, percent, seconds, toneOf 
 import { History } from "./history.js";
 import { Learned } from "./learned.js";
 import { useLive } from "./live.js";
-import { OverrideButton, OverrideNotice } from "./override.js";
+import { OverrideButton, OverrideNotices } from "./override.js";
 import { Card, Loaded, Missing, Title, Updated } from "./parts.js";
 import { find, nameOf, zonePath } from "./paths.js";
 import { html, useMemo } from "./preact.js";
@@ -76,13 +76,13 @@ function Detail({ live, query, refine }) {
         <a class="button" href="#zones/${zone.id}/settings">Settings</a>
       </div>
     </div>
-    <${OverrideNotice} ...${shared} />
+    <${OverrideNotices} ...${shared} />
     <${Now} ...${{ zone, glance, time, calendar }} />
     ${!isFed && html`<${Controller} zone=${zone} />`}
     <${History} ...${shared} span=${query.span} onSpan=${(span) => refine({ span })} />
     <div class="columns">
       <div class="stack">
-        <${Explanation} ...${shared} steps=${explanation.steps} />
+        <${Explanation} ...${shared} steps=${explanation.steps} goal=${explanation.goal} />
         <${Changes} ...${shared} changes=${changes} />
         <${Card} title="Sensors"><${Sensors} path=${zonePath(zone.id)} units=${zone.units} sensors=${sensors} reload=${live.reload} /><//>
       </div>

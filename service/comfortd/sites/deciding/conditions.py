@@ -1,18 +1,21 @@
-"""What a zone knows at a moment: its sensors and its building's, or what stands in for them."""
+"""Step 1: what do we believe of the room? Its sensors and its building's, or what stands in."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from comfortd.inputs.conditions import radiant_temperature
+from comfortd.inputs.errors import InputError
 from comfortd.inputs.fields import ROOM_RANGE
 from comfortd.physics import moist_air
 from comfortd.physics.namespace import Floats
-from comfortd.sites import sensors, weather
 from comfortd.sites.fields import PROFILE, RIVALS, STATES
-from comfortd.sites.profile import Profile
-from comfortd.sites.state import Building, Trouble, Zone
+from comfortd.sites.profile import BRIEF_AGE, BRIEF_STATES, Profile
+from comfortd.sites.sensing import sensors, walls, weather
+from comfortd.sites.state import Building, Estimate, Trouble, Zone
 
 _ASSUMED = {"rh": 50.0, "clo": 0.75}  # the middle of an office's year
 _HUMIDITY = frozenset(("rh", "dew_point", "wet_bulb"))
@@ -20,27 +23,49 @@ _DRESSING = frozenset(("clo", "clo_dynamic", "t_out", "t_running_mean"))
 _WITH_THE_AIR = ("tr", "tg", "t_surface", "wet_bulb")  # held at their distance from tdb
 # Once lost, these go back to the profile. Any other keeps its last value, for want of a better.
 _DROPPED = ("tr", "tg", "v", "vr", "demand_level")
-_ESTIMATE_LASTS = 3600.0  # s
+_DROPPED_IF_TRUE = ("occupied", *BRIEF_STATES)
 _ON_EDGE, _LONGEST_HELD = 0.3, 2 * 86400.0  # K, s
 _CLEARED = {name: {x: PROFILE.defaults[x] for x in rivals} for name, rivals in RIVALS.items()}
 
 
-class Situation(Struct, gc=False):
+class Conditions(Struct, gc=False):
     """`values` lie over the profile's, in SI."""
 
     values: dict[str, Any]
     troubles: tuple[Trouble, ...] = ()
     blind: bool = False  # the air temperature is lost
-    scheduled: bool | None = None
-    # Only a decision sets these.
-    in_use: bool = True  # `occupied` is true during a start too
-    phase: str | None = None
+    estimate: Estimate | None = None  # which gave `tr`
+
+    @property
+    def status(self) -> str:
+        if not self.blind:
+            return "degraded" if self.troubles else "ok"
+        air = next(x for x in self.troubles if x.sensor == "tdb" and not x.shared)
+        return "stale" if air.status in ("stale", "missing") else "fault"
+
+    def sound(self, name: str) -> Any:
+        """What the zone's own sensor reads, unless it is in trouble."""
+        troubled = any(x.sensor == name and not x.shared for x in self.troubles)
+        return None if troubled else self.values.get(name)
+
+    def without(self, error: InputError) -> "Conditions":
+        """Less a field that cannot be true beside the others. Raises if nothing can stand in."""
+        name = error.field or ""
+        replacement: dict[str, Any] = {name: None}
+        if name in _HUMIDITY:
+            replacement = {**_CLEARED["rh"], "rh": _ASSUMED["rh"]}
+        elif name == "t_out":  # which clo=ashrae55 needs
+            replacement = {"t_out": 10.0}
+        if all(self.values.get(key, ...) == value for key, value in replacement.items()):
+            raise error
+        trouble = Trouble(name, "missing" if name == "t_out" else "contradictory", True)
+        return replace(self, values=self.values | replacement, troubles=(*self.troubles, trouble))
 
 
-_ALONE = Situation({})
+_ALONE = Conditions({})
 
 
-def shared_by(building: Building | None, now: float) -> Situation:
+def shared_by(building: Building | None, now: float) -> Conditions:
     """What a building's sensors give each of its zones."""
     if building is None:
         return _ALONE
@@ -53,31 +78,36 @@ def shared_by(building: Building | None, now: float) -> Situation:
     values = {name: value for name, value in values.items() if value is not None}
     for name in list(values):
         values |= _CLEARED[name]
-    return Situation(values, tuple(Trouble(x.sensor, x.status, x.lost, True) for x in troubles))
+    return Conditions(values, tuple(Trouble(x.sensor, x.status, x.lost, True) for x in troubles))
 
 
-def situation_of(zone: Zone, shared: Situation, now: float) -> Situation:
-    return with_estimate(zone, sensed(zone, shared, now), now)
+def conditions_of(zone: Zone, shared: Conditions, now: float) -> Conditions:
+    """With the estimated radiant temperature, unless one is measured or given."""
+    found, memory = _sensed(zone, shared, now), zone.memory
+    if zone.is_due(memory.surfaces.at if memory.surfaces else 0.0, now):
+        walls.learn(zone, found.sound("tdb"), lambda: _measured_tr(zone, found), now)
+    values = found.values
+    x = memory.surfaces.estimate if memory.surfaces else None
+    if x and "tdb" in values and not (has_radiant(values) or has_radiant(zone.profile.given)):
+        values["tr"], found.estimate = x.tr + x.follows * (values["tdb"] - x.tdb), x
+    return found
 
 
 def has_radiant(values: Mapping[str, Any]) -> bool:
     return values.get("tr") is not None or values.get("tg") is not None
 
 
-def with_estimate(zone: Zone, situation: Situation, now: float) -> Situation:
-    """Adds the estimated radiant temperature, unless one is measured or given."""
-    learned, values, given = zone.memory.learned, situation.values, zone.profile.given
-    if not learned or not (x := learned.estimate) or abs(now - learned.at) > _ESTIMATE_LASTS:
-        return situation
-    if not (has_radiant(values) or has_radiant(given)) and (air := values.get("tdb")) is not None:
-        values["tr"] = x.tr + x.follows * (air - x.tdb)
-        values["heating_margin"], values["cooling_margin"] = x.heating_margin, x.cooling_margin
-        if "radiant" not in given:
-            values["walls_follow"] = x.follows
-    return situation
+def _measured_tr(zone: Zone, conditions: Conditions) -> float | None:
+    measured: float | None = conditions.sound("tr")
+    if conditions.sound("tg") is not None:
+        inputs = zone.profile.inputs(conditions.values)
+        speed = inputs.values["v" if inputs.values["vr"] is None else "vr"]
+        with suppress(InputError):
+            measured = radiant_temperature(inputs, speed)
+    return measured
 
 
-def sensed(zone: Zone, shared: Situation, now: float) -> Situation:
+def _sensed(zone: Zone, shared: Conditions, now: float) -> Conditions:
     profile = zone.profile
     values, troubles = _believed(zone, shared, now)
     if shared.troubles:
@@ -96,36 +126,15 @@ def sensed(zone: Zone, shared: Situation, now: float) -> Situation:
         values["dew_point"] = air
         if dew_point > air + 1.0 and "dew_point" in zone.memory.sensors:
             troubles += (Trouble("dew_point", "contradictory"),)
-    scheduled = None
-    if profile.calendar:
-        scheduled = profile.calendar.spell(now).occupied
-        present = values.get("occupied")
-        if present and troubles and _presence_is_lost(zone, troubles):
-            present = None
-        values["occupied"] = scheduled or bool(present)
-        values["standby"] = scheduled and present is False
-    if (override := zone.memory.override) and now < override.until:
-        values["occupied"], values["standby"] = override.occupied, False
-    return Situation(values, troubles, blind, scheduled)
-
-
-def without(situation: Situation, name: str) -> Situation | None:
-    """Less a field that cannot be true beside the others; None if nothing can stand in for it."""
-    replacement: dict[str, Any] = {name: None}
-    if name in _HUMIDITY:
-        replacement = {**_CLEARED["rh"], "rh": _ASSUMED["rh"]}
-    elif name == "t_out":  # which clo=ashrae55 needs
-        replacement = {"t_out": 10.0}
-    if all(situation.values.get(key, ...) == value for key, value in replacement.items()):
-        return None
-    trouble = Trouble(name, "missing" if name == "t_out" else "contradictory", True)
-    values, troubles = situation.values | replacement, (*situation.troubles, trouble)
-    return replace(situation, values=values, troubles=troubles)
+    return Conditions(values, troubles, blind)
 
 
 def health_of(place: Zone | Building, name: str, now: float) -> sensors.Health:
     sensor, made = place.memory.sensors[name], place.memory.decision
-    health = sensors.health(sensor, name, now, *place.profile.patience(name))
+    max_age, learn, grace = place.profile.patience(name)
+    if name in BRIEF_STATES and sensor.value:
+        max_age, grace = min(max_age, BRIEF_AGE), 0.0
+    health = sensors.health(sensor, name, now, max_age, learn, grace)
     if health.status == "stuck" and name == "tdb" and made and now - sensor.since < _LONGEST_HELD:
         # Good plant holds a room on its setpoint, to the sensor's last digit.
         held = min(abs(sensor.value - made.heating), abs(sensor.value - made.cooling)) <= _ON_EDGE
@@ -134,7 +143,7 @@ def health_of(place: Zone | Building, name: str, now: float) -> sensors.Health:
 
 
 def _believed(
-    place: Zone | Building, shared: Situation, now: float
+    place: Zone | Building, shared: Conditions, now: float
 ) -> tuple[dict[str, Any], tuple[Trouble, ...]]:
     """The shared values, with those of the place's own sensors over them."""
     memory, values = place.memory, shared.values.copy()
@@ -146,7 +155,7 @@ def _believed(
             status, lost = health_of(place, name, now)
             if status != "ok":
                 troubles += (Trouble(name, status, lost),)
-                if value is None or (lost and _has_stand_in(name, shared, place.profile)):
+                if value is None or (lost and _has_stand_in(name, value, shared, place.profile)):
                     continue
                 value = _held(name, sensor, memory.sensors.get("tdb"))
         values[name] = value
@@ -168,15 +177,9 @@ def _groups_dress(given: Mapping[str, Any]) -> bool:
     return "groups" in given and all("clo" in group for group in given["groups"])
 
 
-def _presence_is_lost(zone: Zone, troubles: tuple[Trouble, ...]) -> bool:
-    own = zone.memory.sensors.get("occupied")
-    shared = own is None or own.value is None
-    return any(x.sensor == "occupied" and x.lost and x.shared == shared for x in troubles)
-
-
-def _has_stand_in(name: str, shared: Situation, profile: Profile) -> bool:
+def _has_stand_in(name: str, value: Any, shared: Conditions, profile: Profile) -> bool:
     if name in STATES:  # that the building is in use says nothing of a room that was left empty
-        return name in _DROPPED
+        return name in _DROPPED or (value and name in _DROPPED_IF_TRUE)
     ways = _HUMIDITY if name in _HUMIDITY else {name}
     if name in _DROPPED or any(shared.values.get(way) is not None for way in ways):
         return True

@@ -8,8 +8,8 @@ from comfortd.inputs.fields import Field
 from comfortd.inputs.quantities import Units
 from comfortd.inputs.reader import unknown_field
 from comfortd.inputs.units import split_units
-from comfortd.sites import sensors, weather
 from comfortd.sites.fields import RIVALS, STATES
+from comfortd.sites.sensing import motion, sensors, weather
 from comfortd.sites.state import Building, Event, Zone
 
 _KEPT_EVENTS = 8
@@ -73,6 +73,8 @@ def observe(place: Zone | Building, readings: Sequence[Reading], by: str | None)
             note_event(place, STATES.get(name, "sensor"), by)
         if name == "t_out":
             memory.weather = weather.with_reading(memory.weather, value, at, place.profile.timezone)
+        elif name == "motion":
+            memory.movement = motion.with_report(memory.movement, value, at)
     if air := known.get("tdb"):
         for sensor in believed:
             sensor.beside = air.value
@@ -87,7 +89,9 @@ def forget(place: Zone | Building, name: str | None, by: str | None) -> None:
     memory.sensors = {key: x for key, x in memory.sensors.items() if name not in (None, key)}
     if "t_out" not in memory.sensors:
         memory.weather = None
-    note_event(place, "edit", by)
+    if "motion" not in memory.sensors:
+        memory.movement = None
+    note_event(place, "reset", by)
 
 
 def note_event(place: Zone | Building, cause: str, by: str | None) -> None:

@@ -1,0 +1,1 @@
+"""readings → conditions → intent → band → limits → pacing → a decision."""

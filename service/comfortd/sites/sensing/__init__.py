@@ -1,0 +1,1 @@
+"""What sensors have said, and which of it to believe."""
