@@ -96,10 +96,10 @@ class Estate:
 
 
 @contextmanager
-def estate(buildings=1, distinct=False, clock="readings", zones=ZONES):
+def estate(buildings=1, distinct=False, clock="readings", zones=ZONES, env=None):
     with TemporaryDirectory() as folder:
         file = Path(folder, "zones.db")
-        env = {"COMFORTD_DATABASE_URL": f"sqlite:///{file}", "COMFORTD_CLOCK": clock}
+        env = {"COMFORTD_DATABASE_URL": f"sqlite:///{file}", "COMFORTD_CLOCK": clock} | (env or {})
         with pinned_server(env=env) as server, server.client() as client:
             yield Estate(server, client, file, buildings, distinct, zones)
 

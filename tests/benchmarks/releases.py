@@ -12,6 +12,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+from tests.benchmarks import buildings
 from tests.benchmarks.speed.report import figure, row, table
 from tests.benchmarks.speed.zones import POLL, fill, pushes, send
 from tests.benchmarks.timing import cpu_seconds, on_client_core, pinned_server, resident_megabytes
@@ -57,11 +58,27 @@ def _one_start(trees, figures):
         weigh("with zones")
 
 
+def _exchanges(trees, figures):
+    """A second apart, and five minutes apart, when every zone also learns and is sampled."""
+    with ExitStack() as stack:
+        envs = ({"PYTHONPATH": str(tree / "service")} for tree in trees)
+        sites = [stack.enter_context(buildings.estate(distinct=True, env=env)) for env in envs]
+        time = buildings.TUESDAY
+        for label, seconds in (("Zones exchanged", 1), ("The same, with learning", 300)):
+            for turn in range(2 * ROUNDS):
+                time += seconds
+                for site, own in list(zip(sites, figures, strict=True))[:: 1 if turn % 2 else -1]:
+                    own[f"{label}, a CPU second"].append(
+                        buildings.ZONES / site.exchange(time=time)[1]
+                    )
+
+
 def main(other):
     figures = defaultdict(list), defaultdict(list)
     with on_client_core():
         for _ in range(STARTS):
-            _one_start((other, Path(__file__).parents[2]), figures)
+            for measure in (_one_start, _exchanges):
+                measure((other, Path(__file__).parents[2]), figures)
     table("Beside another checkout", "Median", other.name, "This tree", "Ratio")
     for label, theirs in figures[0].items():
         ours = figures[1][label]

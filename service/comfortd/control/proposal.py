@@ -1,7 +1,8 @@
 """The air temperatures that would suit a room's occupants, before any guard."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from comfortd.comfort.solver import Solver
 from comfortd.control.groups import Group, least_dissatisfied, mean_vote
@@ -21,7 +22,7 @@ from comfortd.physics.occupant import running_mean_from_morning
 _EVERYONE: tuple[Mapping[str, float]] = ({},)
 
 
-class Refinements(NamedTuple):
+class Refinements(Struct, frozen=True, gc=False):
     """What a zone knows beyond the fields of a call."""
 
     walls_follow: Values = 1.0  # K of tr per K of air, unless `radiant` is fixed
@@ -30,7 +31,7 @@ class Refinements(NamedTuple):
     coast: Values = 0.0  # PMV that is added to both
     # K beyond the limits, up to which the band is sought. A hair lets an edge that is held at a
     # limit still be seen there after the shift.
-    beyond: float = 1e-9
+    beyond: Values = 1e-9
 
 
 _PLAIN = Refinements()

@@ -51,7 +51,8 @@ class Number:
         given = raw if type(raw) is float else self._number(name, raw)
         unit = units.differing.get(self.quantity)
         value: float = given if unit is None else unit.to_si(given)
-        if self.accepts(value):
+        # The first test passes most readings, in a third of the time.
+        if (1.0 < value < self.high and value > self.low and not self.whole) or self.accepts(value):
             return value
         if self.high < value <= self.high + self.overshoot:
             return self.high

@@ -10,7 +10,7 @@ from msgspec import Struct, field
 
 HEATING, COOLING = 0, 1
 _MINUTE, _HOUR = 60.0, 3600.0  # s
-LONGEST_LEAD, _LONGEST_COAST = 8 * _HOUR, _HOUR
+LONGEST_LEAD, LONGEST_COAST = 8 * _HOUR, _HOUR
 NEAR = 0.3  # K from an edge, at which a room has reached it: about 0.04 PMV
 USUAL_LOADS = (15.0, 0.0)  # K on either side: a morning at about 7 °C, and one at 26 °C
 
@@ -83,7 +83,7 @@ def lead(habits: Habits, morning: Morning) -> float:
 
 def coast(habits: Habits, side: int, load: float) -> float:
     """How long [s] before people leave the plant may stop. None is risked until one is seen."""
-    return min((habits.paces[side].holds or 0.0) / _pull(load), _LONGEST_COAST)
+    return min((habits.paces[side].holds or 0.0) / _pull(load), LONGEST_COAST)
 
 
 def started(habits: Habits, morning: Morning, at: float, air: float) -> None:

@@ -14,6 +14,8 @@ _WEEK = 7  # days
 def catch_up(zone: Zone, now: float) -> None:
     """Call before a zone is changed: closes the period in which it was last stored."""
     memory = zone.memory
+    if memory.seen // PERIOD == now // PERIOD and now >= memory.seen and not memory.override:
+        return
     if follow_clock(memory, now):
         zone.changed = True
     elif memory.seen and now // PERIOD > memory.seen // PERIOD:

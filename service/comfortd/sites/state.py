@@ -101,7 +101,7 @@ class Intent(Struct, array_like=True, gc=False):
         }
 
 
-class Pace(Struct, array_like=True, frozen=True, gc=False):
+class Pace(Struct, array_like=True, omit_defaults=True, frozen=True, gc=False):
     """How far pacing has got."""
 
     rested_at: float = 0.0  # when the allowance is whole again
@@ -110,7 +110,7 @@ class Pace(Struct, array_like=True, frozen=True, gc=False):
     earned_from: float = 0.0  # from when the rate limit counts
 
 
-class Decision(Struct, array_like=True, gc=False):
+class Decision(Struct, array_like=True, omit_defaults=True, gc=False):
     heating: float
     setpoint: float
     cooling: float
@@ -121,12 +121,13 @@ class Decision(Struct, array_like=True, gc=False):
     troubles: tuple[Trouble, ...] = ()
     pmv: float | None = None
     pace: Pace = Pace()
-    basis: dict[str, float] = {}  # the drifting inputs that the setpoints rest on
+    basis: Raw = Raw(msgpack.encode({}))  # the drifting inputs that the setpoints rest on
     by_votes: tuple[float, float] = (0.0, 0.0)  # K of each edge
 
     @property
     def setpoints(self) -> Setpoints:
-        return Setpoints(self.heating, self.setpoint, self.cooling)
+        # Quicker than calling the class, which is written in Python.
+        return tuple.__new__(Setpoints, (self.heating, self.setpoint, self.cooling))
 
 
 class Movement(Struct, array_like=True, gc=False):
@@ -162,6 +163,7 @@ class Plan(Struct, array_like=True, gc=False):
     next_start: float | None = None
     last_lead: float = 0.0  # s
     in_use_at: float | None = None
+    rests_until: float = 0.0  # before which only an event can change anything
 
 
 class Hour(Struct, array_like=True, gc=False):
@@ -226,11 +228,11 @@ class Zone(Struct, gc=False):
                 return weather["latest"]["t_out"]
         return None
 
-    def is_due(self, last: float, now: float) -> bool:
-        """For work that is done once a period, and after any event."""
-        if last // PERIOD != now // PERIOD or self.memory.events:
-            return True
-        return bool(self.building and self.building.memory.event_count != self.memory.event_count)
+    def has_events(self) -> bool:
+        memory, building = self.memory, self.building
+        return bool(
+            memory.events or (building and building.memory.event_count != memory.event_count)
+        )
 
     def take_events(self) -> list[Event]:
         """Its own and its building's, since the last decision."""

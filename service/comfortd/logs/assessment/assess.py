@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 import numpy as np
 import polars as pl
+from msgspec.structs import asdict
 
 from comfortd.control.proposal import Refinements
 from comfortd.inputs.conditions import Exposure
@@ -181,7 +182,7 @@ def _judge(
     def fill(rows: Values) -> int:
         given = _picked(values, rows)
         vote = assumptions.pmv(given)
-        refined = Refinements(**_picked(conditions.refined._asdict(), rows))
+        refined = Refinements(**_picked(asdict(conditions.refined), rows))
         goal = assumptions.goal({**given, "occupied": occupied[rows]}, refined)
         found = (vote.pmv, vote.ppd, vote.applicable, *goal)
         for name, column in zip(("pmv", "ppd", "applicable", *SETPOINTS), found, strict=True):

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from comfortd.comfort.pmv import COMFORT_LIMIT, Pmv
 from comfortd.comfort.solver import Solver
@@ -65,12 +66,10 @@ class Assumptions:
         inputs = Inputs.checked(columns, self.units, count)
         band, _ = band_of(inputs, refined, self.bundle)
         if np.ndim(refined.walls_follow):
-            soon = band.setpoints
-            low, middle, high = band_of(inputs, refined._replace(walls_follow=1.0), self.bundle)[0][
-                0
-            ]
+            followed, _ = band_of(inputs, replace(refined, walls_follow=1.0), self.bundle)
+            soon, (low, middle, high) = band.setpoints, followed.setpoints
             heating, cooling = soon.heating.clip(low, middle), soon.cooling.clip(middle, high)
-            band = band._replace(setpoints=Setpoints(heating, middle, cooling))
+            band = replace(band, setpoints=Setpoints(heating, middle, cooling))
         return goal_of(inputs, band, self.bundle)[0].setpoints
 
     def comfort_edge(

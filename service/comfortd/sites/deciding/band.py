@@ -1,6 +1,6 @@
 """Step 3: which temperatures would be comfortable? For one room on floats, or many on arrays."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
 from comfortd.control.proposal import Proposal, Refinements
 from comfortd.control.search import Setpoints
@@ -17,7 +17,7 @@ _WALLS_FOLLOW = 0.4  # K per K of air, over the hour or two of a start
 _USUAL_AIR, _PA_PER_PERCENT = 23.0, 28.0  # °C, and the vapour pressure of 1 % there
 
 
-class Drivers(NamedTuple):
+class Drivers(Struct, gc=False):
     """All that can move a band without anybody's asking."""
 
     clo: Values
@@ -29,7 +29,7 @@ class Drivers(NamedTuple):
     coast: Values
 
 
-class Band(NamedTuple):
+class Band(Struct, gc=False):
     """Before the dial and the votes. A fallback band has no PMV and no drivers."""
 
     setpoints: Setpoints

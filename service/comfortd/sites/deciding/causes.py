@@ -1,9 +1,10 @@
 """Why setpoints change. A cause is a name, and mostly a direction too: `humidity:rose`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from msgspec.structs import astuple
+from msgspec import Raw, msgpack
+from msgspec.structs import asdict, astuple
 
 from comfortd.control.search import Setpoints
 from comfortd.sites.deciding.band import Band
@@ -40,6 +41,27 @@ _GUARDS = ("condensation", "warm_weather")  # those that follow readings
 _WORTH_NAMING = 0.25  # of the largest cause's effect
 
 
+class Basis(dict[str, float]):
+    """What setpoints rest on: each driver, and a 1 for each guard that acts and sensor lost."""
+
+    def __missing__(self, name: str) -> float:
+        return 0.0
+
+    @classmethod
+    def unpacked(cls, packed: Raw) -> "Basis":
+        return cls(msgpack.decode(packed))
+
+    @classmethod
+    def shifted(cls, packed: Raw, name: str, by: float) -> Raw:
+        basis = cls.unpacked(packed)
+        basis[name] += by
+        return basis.packed()
+
+    def packed(self) -> Raw:
+        """Most decisions never look at it, and so need not read it."""
+        return Raw(msgpack.encode({name: float(x) for name, x in self.items() if x}))
+
+
 def differences(before: Intent, after: Intent) -> dict[str, str]:
     """The cause for each field that differs."""
     found = {}
@@ -63,49 +85,41 @@ def _direction(field: str, old: Any, new: Any) -> str:
     return "set" if old is None or new is None else "rose" if new > old else "fell"
 
 
-def basis_of(conditions: Conditions, intent: Intent, band: Band, goal: Goal) -> dict[str, float]:
-    """What the goal rests on: each driver, and a 1 for each guard that acts and sensor lost."""
-    basis = {"dial": intent.dial} | {code: 1.0 for code in _GUARDS if code in goal.limited_by}
+def basis_of(conditions: Conditions, intent: Intent, band: Band, goal: Goal) -> Basis:
+    basis = {"dial": intent.dial} | {code: code in goal.limited_by for code in _GUARDS}
     if band.drivers is None:
-        return basis | {"blind": 1.0}
-    basis |= {f"lost {x.sensor}": 1.0 for x in conditions.troubles if x.lost}
-    return basis | band.drivers._asdict() | {"votes": intent.votes}
+        return Basis(basis, blind=1.0)
+    basis |= {f"lost {x.sensor}": x.lost for x in conditions.troubles}
+    return Basis(basis | asdict(band.drivers), votes=intent.votes)
 
 
-def blended(old: Mapping[str, float], new: Mapping[str, float], share: float) -> dict[str, float]:
+def blended(old: Basis, new: Basis, share: float) -> Basis:
     """What setpoints rest on after that share of the way from the one to the other."""
-    if share == 1.0:
-        return dict(new)
-    before = {name: x if name in _DRIFTS else 0.0 for name, x in new.items()} | dict(old)
-    return {
-        name: x + share * (new.get(name, x * (name in _DRIFTS)) - x) for name, x in before.items()
-    }
+    return Basis({name: old[name] + share * (new[name] - old[name]) for name in old | new})
 
 
-def of_drift(
-    old: Mapping[str, float], new: Mapping[str, float], served: Setpoints, goal: Setpoints
-) -> list[str]:
+def of_drift(old: Basis, new: Basis, served: Setpoints, goal: Setpoints) -> list[str]:
     """What has changed since the setpoints were set, and pushes the way that they now move."""
-    if (blinded := new.get("blind", 0.0) - old.get("blind", 0.0)) != 0.0:
+    if (blinded := new["blind"] - old["blind"]) != 0.0:
         return [f"sensor:{'lost' if blinded > 0.0 else 'found'}"]
     index = max((0, 2, 1), key=lambda i: round(abs(goal[i] - served[i]), 6))
     move, pushes = goal[index] - served[index], list[tuple[float, str]]()
     for driver, (name, on_heating, on_cooling) in _DRIFTS.items():
-        change = new.get(driver, 0.0) - old.get(driver, new.get(driver, 0.0))
+        change = new[driver] - old[driver]
         effect = change * (on_heating + (on_cooling - on_heating) * index / 2.0) / move
-        if effect > 1e-6 and driver in new:
+        if effect > 1e-6:
             pushes.append((effect, _drift(name, change, old, new)))
     pushes.sort(reverse=True)
     named = [cause for effect, cause in pushes if effect >= _WORTH_NAMING * pushes[0][0]]
-    guards = [code for code in _GUARDS if code in old or code in new]
+    guards = [code for code in _GUARDS if old[code] or new[code]]
     if guards and sum(effect for effect, _ in pushes) < 0.5:
         return ["guard", *guards]
     return named or ["recalculation"]
 
 
-def _drift(name: str, change: float, old: Mapping[str, float], new: Mapping[str, float]) -> str:
+def _drift(name: str, change: float, old: Basis, new: Basis) -> str:
     keys = [f"lost {sensor}" for sensor in _SENSORS.get(name, ())]
-    if lost := sum(new.get(key, 0.0) - old.get(key, 0.0) for key in keys):
+    if lost := sum(new[key] - old[key] for key in keys):
         return f"sensor:{'lost' if lost > 0.0 else 'found'}"
     if name == "coast":
         return f"coast:{'began' if change > 0.0 else 'ended'}"

@@ -15,7 +15,7 @@ from comfortd.physics.namespace import Floats
 from comfortd.sites.fields import PROFILE, RIVALS, STATES
 from comfortd.sites.profile import BRIEF_AGE, BRIEF_STATES, Profile
 from comfortd.sites.sensing import sensors, walls, weather
-from comfortd.sites.state import Building, Estimate, Trouble, Zone
+from comfortd.sites.state import PERIOD, Building, Estimate, Trouble, Zone
 
 _ASSUMED = {"rh": 50.0, "clo": 0.75}  # the middle of an office's year
 _HUMIDITY = frozenset(("rh", "dew_point", "wet_bulb"))
@@ -45,7 +45,7 @@ class Conditions(Struct, gc=False):
 
     def sound(self, name: str) -> Any:
         """What the zone's own sensor reads, unless it is in trouble."""
-        troubled = any(x.sensor == name and not x.shared for x in self.troubles)
+        troubled = self.troubles and any(x.sensor == name and not x.shared for x in self.troubles)
         return None if troubled else self.values.get(name)
 
     def without(self, error: InputError) -> "Conditions":
@@ -84,8 +84,8 @@ def shared_by(building: Building | None, now: float) -> Conditions:
 def conditions_of(zone: Zone, shared: Conditions, now: float) -> Conditions:
     """With the estimated radiant temperature, unless one is measured or given."""
     found, memory = _sensed(zone, shared, now), zone.memory
-    if zone.is_due(memory.surfaces.at if memory.surfaces else 0.0, now):
-        walls.learn(zone, found.sound("tdb"), lambda: _measured_tr(zone, found), now)
+    if not memory.surfaces or memory.surfaces.at // PERIOD != now // PERIOD or zone.has_events():
+        walls.learn(zone, found.sound("tdb"), _measured_tr(zone, found), now)
     values = found.values
     x = memory.surfaces.estimate if memory.surfaces else None
     if x and "tdb" in values and not (has_radiant(values) or has_radiant(zone.profile.given)):
@@ -98,6 +98,8 @@ def has_radiant(values: Mapping[str, Any]) -> bool:
 
 
 def _measured_tr(zone: Zone, conditions: Conditions) -> float | None:
+    if not has_radiant(conditions.values):
+        return None
     measured: float | None = conditions.sound("tr")
     if conditions.sound("tg") is not None:
         inputs = zone.profile.inputs(conditions.values)

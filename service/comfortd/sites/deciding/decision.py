@@ -84,17 +84,20 @@ def conclude(
     memory, profile, last = zone.memory, zone.profile, zone.memory.decision
     events = zone.take_events()
     air = None if conditions.blind else conditions.values.get("tdb", profile.values["tdb"])
-    asked = kept_dry(requested(zone, events, intent, goal, under), goal)
+    asked = requested(zone, events, intent, goal, under)
+    asked = kept_dry(asked, goal.driest) if goal.driest else asked
     moved = pacing.paced(asked.setpoints, asked.pace, goal, intent, air, profile, now)
 
     why, basis = asked.causes, asked.basis
     if basis is None:
-        basis = causes.basis_of(conditions, intent, band, goal)
+        basis = causes.basis_of(conditions, intent, band, goal).packed()
     elif moved.share:
-        present = causes.basis_of(conditions, intent, band, goal)
-        drift = causes.of_drift(basis, present, asked.setpoints, moved.setpoints)
+        old, present = causes.Basis.unpacked(basis), causes.basis_of(conditions, intent, band, goal)
+        drift = causes.of_drift(old, present, asked.setpoints, moved.setpoints)
         why = [*why, *(["start:began"] if asked.pace.starting else drift)]
-        basis = causes.blended(basis, present, moved.share)
+        basis = (
+            present if moved.share == 1.0 else causes.blended(old, present, moved.share)
+        ).packed()
 
     troubles, limited_by = conditions.troubles, goal.limited_by + moved.held_by
     (heating, setpoint, cooling), status = moved.setpoints, conditions.status
@@ -102,7 +105,7 @@ def conclude(
     new = memory.decision = Decision(heating, setpoint, cooling, intent, *facts)
     if last and moved.setpoints == (last.heating, last.setpoint, last.cooling):
         new.by_votes = last.by_votes
-        if events or (intent, troubles, moved.pace) != (last.intent, last.troubles, last.pace):
+        if events or moved.pace != last.pace or intent != last.intent or troubles != last.troubles:
             zone.changed = True  # the next decision depends on these
     else:
         if intent.votes:

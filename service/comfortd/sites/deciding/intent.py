@@ -1,12 +1,12 @@
 """Step 2: what do people want now?"""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from comfortd.sites.deciding import start
 from comfortd.sites.deciding.conditions import Conditions
 from comfortd.sites.sensing import motion
-from comfortd.sites.state import Forced, Intent, Zone
+from comfortd.sites.state import Forced, Intent, Override, Zone
 
 
 def intent_of(zone: Zone, conditions: Conditions, now: float) -> Intent:
@@ -25,7 +25,7 @@ def intent_of(zone: Zone, conditions: Conditions, now: float) -> Intent:
         usual["standby"],
         scheduled,
         _presence(zone, values, scheduled, now),
-        _forced(zone, now),
+        _forced(overrides, now) if (overrides := zone.overrides) else None,
     )
     intent.phase = start.phase_of(zone, conditions, intent, now)
     return intent
@@ -33,7 +33,8 @@ def intent_of(zone: Zone, conditions: Conditions, now: float) -> Intent:
 
 def dial_of(zone: Zone, conditions: Conditions) -> float:
     """The operator's dial and the thermostat's add up."""
-    return float(zone.profile.values["offset"] + conditions.values.get("offset", 0.0))
+    dial: float = zone.profile.values["offset"] + conditions.values.get("offset", 0.0)
+    return dial
 
 
 def vote_offset(zone: Zone) -> float:
@@ -56,10 +57,10 @@ def _presence(
     return present
 
 
-def _forced(zone: Zone, now: float) -> Forced | None:
+def _forced(overrides: Sequence[Override], now: float) -> Forced | None:
     """What the overrides that are running hold. The zone's own goes before its building's."""
     forced = None
-    for x in zone.overrides:
+    for x in overrides:
         if x.start <= now < x.until:
             forced = forced or Forced()
             if x.occupied is not None:

@@ -1,7 +1,8 @@
 """Step 4: which setpoints are allowed? The stateless guards, with no memory of earlier ones."""
 
 from functools import partial
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from comfortd.control.guards import Guards
 from comfortd.control.search import Setpoints
@@ -13,7 +14,7 @@ from comfortd.sites.deciding.band import Band
 from comfortd.sites.state import Intent
 
 
-class Goal(NamedTuple):
+class Goal(Struct, gc=False):
     """Where the setpoints are to go [°C], on the device's step."""
 
     setpoints: Setpoints

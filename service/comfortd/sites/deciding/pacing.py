@@ -1,6 +1,6 @@
 """Step 5, for drift: one deadband, one rate limit and one daily allowance."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
 from comfortd.control.search import Setpoints
 from comfortd.learning.start import NEAR
@@ -18,7 +18,7 @@ _IN_HAND = 1.0 / 3.0
 _TINY = 1e-6
 
 
-class Paced(NamedTuple):
+class Paced(Struct, gc=False):
     setpoints: Setpoints
     pace: Pace
     share: float = 0.0  # of the way to the goal, that they have been moved
@@ -43,29 +43,29 @@ def paced(
     if target == served:
         return Paced(served, at_rest)
 
+    # The deadband.
     step, deadband = 1.0 / profile.grid.per_kelvin, profile.values["hysteresis"]
     if not pace.starting and _departure(served, target, goal, intent, step) < deadband - _TINY:
         return Paced(served, at_rest, 0.0, ("hysteresis",))
 
+    # The rate limit.
     distance = max(abs(want - have) for want, have in zip(target, served, strict=True))
     rate = ((given := profile.values["max_rate"]) or _USUAL_RATE) / HOUR
     stride = min(max(rate * HOUR, _STRIDE), LONGEST_STRIDE) if pace.starting else _STRIDE
     stride = max((stride + _TINY) // step, 1.0) * step
-    if (since := pace.since) is None:  # a start's first part is due at once
-        since, pace = (
-            now,
-            Pace(pace.rested_at, pace.starting, now, now - pace.starting * stride / rate),
-        )
+    if (since := pace.since) is None:
+        since, head_start = now, stride / rate if pace.starting else 0.0
+        pace = Pace(pace.rested_at, pace.starting, since, since - head_start)
     reach = distance if pace.starting and not given else rate * (now - pace.earned_from) + _TINY
-    # No part leaves a rest that is within the deadband.
-    part = min(reach, distance + _TINY - (deadband + step) * (not pace.starting)) // step * step
-    if not (arrives := reach >= distance) and part < stride - _TINY:
+    rest = 0.0 if pace.starting else deadband + step  # a smaller one would never be made up
+    part, arrives = min(reach, distance + _TINY - rest) // step * step, reach >= distance
+    if not arrives and part < stride - _TINY:
         return Paced(served, pace, 0.0, ("max_rate",))
 
+    # The allowance. Changes are kept in hand for what the room needs, and the last for arriving.
     most = _IN_HAND * profile.values["max_changes"]
     interval = DAY / (profile.values["max_changes"] - most)
     in_hand = most - max(pace.rested_at - now, 0.0) / interval
-    # Changes are kept in hand for what the room needs, and the last of them for arriving.
     urgent = _is_felt(served, target, air) or now - since >= interval - _TINY
     needed = max(1.0 if urgent else most - intent.occupied, 1.0 if arrives else 2.0)
     if in_hand < needed - _TINY and not pace.starting:

@@ -5,13 +5,15 @@ waiting neither swallows it nor slips through with it. Any other takes them to t
 """
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
+from msgspec import Raw, Struct
 from msgspec.structs import replace
 
 from comfortd.control.guards import Guards
 from comfortd.control.search import Setpoints
 from comfortd.sites.deciding import causes
+from comfortd.sites.deciding.causes import Basis
 from comfortd.sites.deciding.limits import Goal
 from comfortd.sites.state import Event, Intent, Pace, Zone
 
@@ -24,10 +26,10 @@ _NEW_BAND = ("settings", "clothing", "activity")
 Under: TypeAlias = Callable[[Intent], tuple[Goal, Guards]]  # the goal for some other intent
 
 
-class Requested(NamedTuple):
+class Requested(Struct, gc=False):
     setpoints: Setpoints
     pace: Pace
-    basis: dict[str, float] | None  # None once the setpoints rest on the present conditions
+    basis: Raw | None  # None once the setpoints rest on the present conditions
     causes: Sequence[str] = ()
 
 
@@ -46,8 +48,8 @@ def requested(
         shift = getattr(intent, name) - getattr(before, name)
         if abs(shift) < _SMALLEST_SHIFT and event not in told:
             before = replace(before, **{name: getattr(intent, name)})
-        elif name in basis:
-            basis = basis | {name: basis[name] + shift}
+        else:
+            basis = Basis.shifted(basis, name, shift)
     changed = causes.differences(before, intent)
     edited = ["edit"] * ("edit" in told)
     afresh = [cause for event, cause in _AFRESH.items() if event in told]
@@ -76,15 +78,13 @@ def requested(
     return Requested(setpoints, pace, basis, named if setpoints != served else ())
 
 
-def kept_dry(asked: Requested, goal: Goal) -> Requested:
+def kept_dry(asked: Requested, floors: Setpoints) -> Requested:
     """Safety does not wait either."""
-    if goal.driest is None:
-        return asked
-    (heating, setpoint, cooling), floors = asked.setpoints, goal.driest
+    heating, setpoint, cooling = asked.setpoints
     dry = Setpoints(heating, max(setpoint, floors.setpoint), max(cooling, floors.cooling))
     if dry == asked.setpoints:
         return asked
-    basis = asked.basis and asked.basis | {"condensation": 1.0}
+    basis = asked.basis and Basis.shifted(asked.basis, "condensation", 1.0)
     return Requested(dry, asked.pace, basis, [*asked.causes, "guard", "condensation"])
 
 

@@ -1,6 +1,7 @@
 """When a scheduled zone leaves its setback, and when it coasts. It looks every five minutes."""
 
 from collections.abc import Mapping
+from math import inf
 from typing import Any
 
 from msgspec import Raw, msgpack
@@ -29,10 +30,13 @@ def phase_of(zone: Zone, conditions: Conditions, intent: Intent, now: float) -> 
             memory.plan.phase = memory.plan.next_start = None
         return None
     plan = memory.plan = memory.plan or Plan()
-    if zone.is_due(plan.at, now) or (plan.until and now >= plan.until):
+    if not plan.at <= now < plan.rests_until or zone.has_events():
         habits = unpacked(plan.habits)
         _follow_schedule(zone, plan, habits, conditions, intent, now)
         plan.at, plan.habits, zone.changed = now, Raw(msgpack.encode(habits)), True
+        plan.rests_until = min(_on_a_tick(now) + PERIOD, plan.until or inf)
+        if intent.scheduled and plan.until and habits.trial is None:  # until it may coast
+            plan.rests_until = max(plan.rests_until, plan.until - start.LONGEST_COAST)
     return plan.phase
 
 

@@ -1,7 +1,9 @@
 """Readings: from a request's fields to typed values, and into a zone's or a building's memory."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from comfortd.inputs.errors import InputError
 from comfortd.inputs.fields import Field
@@ -15,7 +17,7 @@ from comfortd.sites.state import Building, Event, Zone
 _KEPT_EVENTS = 8
 
 
-class Reading(NamedTuple):
+class Reading(Struct, gc=False):
     """What one sensor said, in SI. A bad value is None, and has its error."""
 
     name: str
@@ -55,7 +57,8 @@ def observe(place: Zone | Building, readings: Sequence[Reading], by: str | None)
     memory, results, believed = place.memory, list(readings), []
     known = memory.sensors
     rules = sensors.RULES if type(place) is Zone else sensors.SHARED_RULES
-    for index, (name, value, at, _) in enumerate(readings):
+    for index, reading in enumerate(readings):
+        name, value, at = reading.name, reading.value, reading.at
         if (sensor := known.get(name)) is None:
             sensor = known[name] = sensors.Sensor(heard=at)
             for rival in RIVALS[name]:  # another way of saying the same

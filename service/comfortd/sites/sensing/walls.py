@@ -1,6 +1,5 @@
 """Keeps a zone's estimate of its radiant temperature, `comfortd.learning.radiant`, up to date."""
 
-from collections.abc import Callable
 from datetime import datetime
 
 from msgspec import Raw, msgpack
@@ -11,8 +10,8 @@ from comfortd.sites.state import Estimate, Surfaces, Zone
 unpacked = msgpack.Decoder(radiant.Walls).decode
 
 
-def learn(zone: Zone, air: float | None, measured: Callable[[], float | None], now: float) -> None:
-    """`air` is None unless it is sound. The estimate is then kept as it is."""
+def learn(zone: Zone, air: float | None, tr: float | None, now: float) -> None:
+    """A reading is None unless it is sound. Without the air's, the estimate stays as it is."""
     memory, t_out = zone.memory, zone.outdoors(now)
     if memory.surfaces is None and t_out is None:
         return
@@ -21,7 +20,7 @@ def learn(zone: Zone, air: float | None, measured: Callable[[], float | None], n
     if air is not None:
         walls, local = unpacked(surfaces.walls), datetime.fromtimestamp(now, zone.profile.timezone)
         in_use = memory.decision is None or memory.decision.intent.occupied
-        radiant.note(walls, now, air, t_out, in_use, measured(), local.hour + local.minute / 60.0)
+        radiant.note(walls, now, air, t_out, in_use, tr, local.hour + local.minute / 60.0)
         surfaces.estimate = _estimate(walls, air, zone.profile.values["glazed"])
         surfaces.walls = Raw(msgpack.encode(walls))
 
