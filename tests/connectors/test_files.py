@@ -28,6 +28,7 @@ def points(tmp_path, content):
         CLEAN.replace(",", "\t").replace("target\tfield", "Target\t Field ").encode(),
         CLEAN.replace(",F", ",°F").encode("cp1252"),
         CLEAN.replace(",1,", ",1.0,").encode(),
+        CLEAN.replace("\n", ",2,x\n").replace(",2,x", ",Floor,Notes", 1).encode(),
     ],
 )
 def test_a_list_as_spreadsheets_save_it(tmp_path, saved):
@@ -77,7 +78,7 @@ def test_a_wrong_file_is_named(tmp_path, text, cause):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(HEAD, "has no points"), (CLEAN.replace("scale", "Remarks"), "remarks is not a column.*note")],
+    [(HEAD, "has no points"), (CLEAN.replace("unit", "Units"), "units is not a column.*unit")],
 )
 def test_a_list_that_is_empty_or_has_a_strange_column(tmp_path, content, cause):
     with pytest.raises(InputError, match=cause):

@@ -26,6 +26,9 @@ class Point(Struct, frozen=True):
     written: bool = False
     row: int = 0
     priority: int = 0  # of its writes, so that a stored hold is given back where it was taken
+    # What raw values or state names mean, in lower case. If there are any, a link reports the
+    # device's own number or name, and makes nothing of it.
+    values: tuple[tuple[str, str], ...] = ()
 
 
 class Priorities(NamedTuple):
@@ -46,6 +49,7 @@ class Report(NamedTuple):
     writable: bool | None = None  # None if only a write would show
     reconnected: bool = False  # a connection had dropped, so the device may have restarted
     undated: bool = False  # it was sent at some unknown time, so it is no fresh word
+    state_name: str | None = None  # the device's name for the number in `value`, if it has one
 
 
 class DeviceError(Exception):

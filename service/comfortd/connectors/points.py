@@ -5,16 +5,19 @@ import io
 import math
 import re
 from collections.abc import Iterator
+from difflib import get_close_matches
 from pathlib import Path
 
 from comfortd.connectors.contract import Point, PointError
-from comfortd.connectors.values import OUTPUTS, units_of
+from comfortd.connectors.values import FLAGS, OUTPUTS, WORDS, plain_raw, units_of
 from comfortd.inputs.errors import InputError, excerpt, suggestion
+from comfortd.inputs.quantities import SI
 from comfortd.sites.fields import ID, RIVALS, SENSORS
 
 HEARTBEAT = "heartbeat"
 _REQUIRED = ("target", "field", "point")
-_COLUMNS = (*_REQUIRED, "device", "unit", "scale", "step", "readback", "note")
+_COLUMNS = (*_REQUIRED, "device", "unit", "scale", "step", "readback", "values", "note")
+_SLIP = 0.8  # difflib's likeness of units to unit, or of sclae to scale
 _MOST_BYTES = 16 << 20
 # Below any title, the line that names the columns; the sign between them is the file's own.
 _HEADER = re.compile(r"(?im)^(?=.*\btarget\b)(?=.*\bfield\b)[^,;\t|\n]*([,;\t|])")
@@ -52,10 +55,11 @@ def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
     )
     names = [name.strip().lower() for name in next(rows)]
     for name in filter(None, names):
-        if name not in _COLUMNS:
-            known = f"is not a column (they are {', '.join(_COLUMNS)})"
-            raise PointError(f"{excerpt(name)} {known}{suggestion(name, _COLUMNS)}")
-        if names.count(name) > 1:
+        # Other columns are the user's own, unless they look like a slip for one that is missing.
+        absent = [x for x in _COLUMNS if x not in (*names, "note", "values")]
+        if name not in _COLUMNS and (meant := get_close_matches(name, absent, 1, _SLIP)):
+            raise PointError(f"{excerpt(name)} is not a column; did you mean {meant[0]}?")
+        if name in _COLUMNS and names.count(name) > 1:
             raise PointError(f"the column {name} is there twice")
     for number, row in enumerate(rows, text.count("\n", 0, header.start()) + 2):
         cells = [cell.strip() for cell in row]
@@ -86,9 +90,32 @@ def _point(row: int, cells: dict[str, str]) -> Point:
         readback=cells.get("readback", ""),
         written=field not in SENSORS,
         row=row,
+        values=_meanings(field, cells.get("values", "")),
     )
     units_of(field, point.unit)
     return point
+
+
+def _meanings(field: str, text: str) -> tuple[tuple[str, str], ...]:
+    pairs = {}
+    for item in filter(str.strip, re.split("[;|]", text)):
+        raw, equals, meaning = (part.strip() for part in item.rpartition("="))
+        if not (raw and equals and meaning):
+            raise PointError(f"values must be like 0=true;1=false, but has '{excerpt(item)}'")
+        if (raw := plain_raw(raw)) in pairs:
+            raise PointError(f"values has {excerpt(raw)} twice")
+        pairs[raw] = meaning.lower()
+        if field in SENSORS:
+            try:
+                SENSORS[field].read(field, meaning, SI)
+            except InputError as error:
+                raise PointError(f"in values, {error.message.rstrip('.')}") from None
+    if pairs and field not in SENSORS:
+        meanings = WORDS.get(field) or (("true", "false") if field in FLAGS else ())
+        if not meanings or set(pairs.values()) != set(meanings):
+            wanted = f"a raw value for each of {', '.join(meanings)}" if meanings else "no values"
+            raise PointError(f"{field} takes {wanted}")
+    return tuple(pairs.items())
 
 
 def _number(name: str, text: str) -> float:

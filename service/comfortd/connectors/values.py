@@ -2,6 +2,7 @@
 
 import math
 import re
+from contextlib import suppress
 from functools import lru_cache
 
 from msgspec.structs import replace
@@ -15,8 +16,14 @@ from comfortd.inputs.units import DEGREES, PRESSURES, SPEEDS
 from comfortd.sites.fields import SENSORS
 from comfortd.sites.sensing.readings import Reading, read_one
 
-SETPOINTS = ("heating_setpoint", "setpoint", "cooling_setpoint")
-OUTPUTS = (*SETPOINTS, "pmv_now", "action", "status", "ok", "dehumidify", "warming_up")
+# These follow the zone's occupancy and its window, and so are set back.
+SCHEDULED = ("heating_setpoint", "setpoint", "cooling_setpoint")
+# These never are, for a controller that keeps its own schedule.
+OCCUPIED = ("occupied_heating_setpoint", "base_setpoint", "occupied_cooling_setpoint")
+SETPOINTS = (*SCHEDULED, *OCCUPIED)
+OFFSETS = ("heating_offset", "cooling_offset")  # from `base_setpoint` to each occupied edge
+FLAGS = ("ok", "dehumidify", "warming_up", "in_control")
+OUTPUTS = (*SETPOINTS, *OFFSETS, "pmv_now", "action", "status", *FLAGS)
 USABLE = (WINDOW_OPEN[0] - 0.5, WINDOW_OPEN[1] + 0.5)  # °C, all that a setpoint can sensibly be
 # A register or a multi-state value holds a word as its place here, from 1.
 WORDS = {"action": ("hold", "heat", "cool"), "status": ("ok", "degraded", "stale", "fault")}
@@ -30,7 +37,7 @@ _KNOWN = {
 
 
 def quantity_of(field: str) -> Quantity:
-    kind = SENSORS.get("tdb" if field in SETPOINTS else field)
+    kind = SENSORS.get("tdb" if field in SETPOINTS else "offset" if field in OFFSETS else field)
     return kind.quantity if isinstance(kind, Number) else Quantity.PLAIN
 
 
@@ -52,8 +59,14 @@ def units_of(field: str, symbol: str) -> Units | None:
 
 def device_units(point: Point, report: Report | None, usual: Units) -> Units:
     """The list's unit, else the device's own, else that of the target's profile."""
-    listed = units_of(point.field, point.unit)
-    own = units_of(point.field, (report and report.unit) or "")
+    listed, own = units_of(point.field, point.unit), None
+    try:
+        own = units_of(point.field, (report and report.unit) or "")
+    except PointError as error:  # such as a temperature in per cent, which the list overrules
+        if not listed:
+            raise PointError(
+                f"{error}; if the device is wrong, give the unit in the list"
+            ) from None
     if listed and own and listed.differing != own.differing:
         raise PointError(f"the list says {listed.name}, but the device says {own.name}")
     return listed or own or usual
@@ -74,9 +87,35 @@ def reading_of(point: Point, report: Report, usual: Units, at: float) -> Reading
         if report.fault:
             raise PointError(report.fault)
         units = device_units(point, report, usual)
+        value = _meant(point, report) if point.values else scaled(point, report.value)
     except PointError as error:
         return Reading(point.field, None, at, InputError("fault", point.field, str(error)))
-    return read_one(point.field, SENSORS[point.field], scaled(point, report.value), units, at)
+    return read_one(point.field, SENSORS[point.field], value, units, at)
+
+
+def plain_raw(raw: Raw | None) -> str:
+    """As a key of a point's `values`: 1, 1.0, true and "1" are all the same."""
+    text = str(raw).strip().lower()
+    with suppress(ValueError):
+        return f"{float({'true': '1', 'false': '0'}.get(text, text)):g}"
+    return text
+
+
+def _meant(point: Point, report: Report) -> str:
+    meanings = dict(point.values)
+    for raw in (report.state_name, report.value):
+        if raw is not None and (meaning := meanings.get(plain_raw(raw))):
+            return meaning
+    shown = excerpt(plain_raw(report.state_name or report.value))
+    raise PointError(f"the device has '{shown}', which is not among the row's values")
+
+
+def as_written(point: Point, value: bool | str) -> Raw:
+    """A flag or a word as the row's `values` spell it."""
+    raw = next(raw for raw, meaning in point.values if meaning == str(value).lower())
+    with suppress(ValueError):
+        return float(raw)
+    return raw
 
 
 def same(a: Raw | None, b: Raw | None, within: float = 1e-3) -> bool:

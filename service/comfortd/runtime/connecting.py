@@ -12,7 +12,7 @@ from comfortd.connectors.holds import Hold
 from comfortd.connectors.loop import Connector, HostError
 from comfortd.connectors.settings import Planned
 from comfortd.connectors.status import ConnectorStatus
-from comfortd.connectors.values import SETPOINTS
+from comfortd.connectors.values import SCHEDULED
 from comfortd.formats.zones import shown
 from comfortd.runtime.leases import TERM, Lease
 from comfortd.runtime.store import Store
@@ -76,7 +76,7 @@ class StoreHost:
             known, zones = len(numbers), []
             for name, zone in site.listing.named(_MOST_SHOWN)[1]:
                 units, reply = zone.profile.units, _reply(zone)
-                reply |= {x: shown(x, reply.get(x), units) for x in SETPOINTS}
+                reply |= {x: shown(x, reply.get(x), units) for x in SCHEDULED}
                 number = numbers.setdefault(zone.id, len(numbers) + 1)
                 zones.append(Shown(zone.id, number, name, units.name, reply))
             if len(numbers) > known:
@@ -133,7 +133,7 @@ def abandoned(site: "Site", planned: Sequence[Planned]) -> list[str]:
 def _reply(zone: Zone) -> dict[str, Any]:
     if (made := zone.memory.decision) is None:
         return {"status": "stale", "ok": False}
-    reply: dict[str, Any] = dict(zip(SETPOINTS, made.setpoints, strict=True))
+    reply: dict[str, Any] = dict(zip(SCHEDULED, made.setpoints, strict=True))
     reply |= {"pmv_now": made.pmv, "action": action(zone), "status": made.status}
     reply["warming_up"] = made.intent.phase == "start"
     return reply | {"ok": made.status in ("ok", "degraded")}

@@ -97,8 +97,12 @@ STATES = {
     **dict.fromkeys(("clo", "clo_dynamic"), "clothing"),
     **{"met": "activity", "occupied": "occupancy", "window_open": "window"},
     **{"demand_level": "demand", "offset": "dial", "mode": "mode", "motion": "occupancy"},
+    "device_offset": "dial",
 }
 _FIELDS = PROFILE | {"motion": Flag("A motion detector's raw state.", None)}
+_FIELDS["device_offset"] = replace(
+    cast(Number, PROFILE["offset"]), description="A wall dial that the device adds by itself."
+)
 SENSORS = {name: _FIELDS[name] for name in (*MEASUREMENTS, *OUTDOORS, *STATES)}
 # A building's tdb and rh are those of its return air, and count only as a dew point.
 _SHARED = (*OUTDOORS, "tdb", "rh", "dew_point", "pressure", "occupied", "demand_level", "mode")

@@ -18,7 +18,7 @@ from comfortd.connectors.bacnet.numbers import (
 )
 from comfortd.connectors.bacnet.tags import Bits, Enumerated, Identifier
 from comfortd.connectors.contract import Raw, Shown
-from comfortd.connectors.values import SETPOINTS, WORDS, quantity_of
+from comfortd.connectors.values import SCHEDULED, WORDS, quantity_of
 from comfortd.inputs.errors import InputError
 from comfortd.inputs.units import SYSTEMS
 from comfortd.sites.fields import SENSORS
@@ -143,7 +143,7 @@ class Catalogue:
         reliability = Enumerated(0)
         if value is None:
             reliability = _NO_OUTPUT
-        elif field in (*SETPOINTS, "pmv_now", "action") and not zone.values.get("ok"):
+        elif field in (*SCHEDULED, "pmv_now", "action") and not zone.values.get("ok"):
             reliability = _UNRELIABLE
         own: dict[int, Any] = {
             Property.DESCRIPTION: f"{field} of {zone.name or zone.id}",

@@ -15,14 +15,14 @@ import orjson
 from comfortd.connectors.contract import Raw, Shown
 from comfortd.connectors.mqtt import payloads
 from comfortd.connectors.mqtt.session import Session
-from comfortd.connectors.values import SETPOINTS, WORDS
+from comfortd.connectors.values import SCHEDULED, WORDS
 from comfortd.inputs.errors import excerpt
 from comfortd.sites.fields import ID, SENSORS
 
 _ORIGIN = {"name": "comfortd", "sw_version": version("comfortd")}
-_FIELDS = (*SETPOINTS, "pmv_now", "action", "status", "ok")
+_FIELDS = (*SCHEDULED, "pmv_now", "action", "status", "ok")
 # The blueprints take these from one entity, so that they never see half of a change.
-_ATTRIBUTES = (*SETPOINTS, "unit", "readings_topic")
+_ATTRIBUTES = (*SCHEDULED, "unit", "readings_topic")
 
 
 class Discovery:
@@ -104,7 +104,7 @@ class Discovery:
         }
         attributes = ", ".join(f"'{name}': value_json.{name}" for name in _ATTRIBUTES)
         sensors: dict[str, dict[str, Any]] = {
-            **{x: {"name": x.replace("_", " ").capitalize(), **temperature} for x in SETPOINTS},
+            **{x: {"name": x.replace("_", " ").capitalize(), **temperature} for x in SCHEDULED},
             "pmv_now": {"name": "PMV", "state_class": "measurement"},
             **{
                 field: {"name": field.capitalize(), "device_class": "enum", "options": words}
