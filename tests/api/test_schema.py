@@ -70,7 +70,10 @@ def test_generated_requests_get_replies_within_the_schema(operations, client):
     for operation in operations:
         fuzz(operation, GenerationMode.POSITIVE, check)
     # No request can make a connector, which comes from the settings.
-    assert answered == {operation.label for operation in operations} - {"GET /connectors/{id}"}
+    assert answered == {operation.label for operation in operations} - {
+        "GET /connectors/{id}",
+        "POST /connectors/{id}/resume",
+    }
 
 
 def test_requests_against_the_schema_get_replies_within_it(operations):

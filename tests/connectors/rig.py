@@ -30,7 +30,7 @@ class Rig:
             writer = csv.DictWriter(file, columns)
             writer.writeheader()
             writer.writerows([*rows, *more])
-        connector = {"name": "bms", "interval": INTERVAL, "points": "points.csv", "max_writes": 99}
+        connector = {"name": "bms", "interval": INTERVAL, "points": "points.csv"}
         connector |= self.peer.config | options | ({"mode": mode} if mode else {})
         self.file.write_text(yaml.safe_dump({"connectors": [connector]}))
 

@@ -22,7 +22,10 @@ def test_a_zone_answers_as_the_stateless_routes_do(client, zone):
         stateless = client.get(route, params=ROOM | {"clo": 0.5, "vr": 0.1}).json()
         added = {"status": "ok", "ok": True, "sensors": [], "reason": None, "vote_offset": 0}
         if route == "/setpoint":
-            added |= {"warming_up": False, "next_start": None}
+            added |= {"warming_up": False, "next_start": None, "in_control": True}
+            added |= {
+                f"occupied_{x}_setpoint": stateless[f"{x}_setpoint"] for x in ("heating", "cooling")
+            }
         assert client.get(zone + route).json() == stateless | added
     assert client.get(zone + "/setpoint/?field=setpoint").text == "24.0"
 

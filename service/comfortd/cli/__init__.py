@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from comfortd import __version__
-from comfortd.cli import assess, calculate, check, demo, discover, export_c, serve, site
+from comfortd.cli import assess, calculate, check, demo, discover, export_c, release, serve, site
 from comfortd.extras import MissingExtraError
 from comfortd.inputs.errors import InputError
 from comfortd.models.manifest import BundleError
@@ -24,6 +24,7 @@ app.command()(serve.serve)
 app.command()(serve.health)
 app.command()(discover.discover)
 app.command()(check.check)
+app.command()(release.release)
 calculate.add_commands(app)
 app.command()(assess.assess)
 app.command()(site.export)

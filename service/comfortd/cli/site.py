@@ -42,7 +42,7 @@ def import_(
 
     with file.open("rb") as opened:
         site = SiteFile(str(file), opened.read(MOST_BYTES + 1))
-    url, absent = _database()
+    url, absent = database()
     with ExitStack() as stack:
         if absent and dry_run:
             url = f"sqlite:///{stack.enter_context(TemporaryDirectory())}/empty.db"
@@ -74,7 +74,7 @@ def backup(file: Annotated[Path, typer.Argument(help="A file that does not exist
     typer.echo(f"Wrote {file}: {file.stat().st_size:,} bytes.")
 
 
-def _database() -> tuple[str, Path | None]:
+def database() -> tuple[str, Path | None]:
     """Its URL, and its file if that does not exist."""
     from comfortd.runtime.settings import read_settings, sqlite_file
 
@@ -84,7 +84,7 @@ def _database() -> tuple[str, Path | None]:
 
 
 def _existing_url() -> str:
-    url, absent = _database()
+    url, absent = database()
     if absent:
         raise OSError(f"There is no database at {absent}; set COMFORTD_DATABASE_URL.")
     return url

@@ -60,6 +60,10 @@ class PointError(Exception):
     """A row is wrong, or a device that does answer has refused a write."""
 
 
+class HostError(Exception):
+    """The zones cannot be reached just now, or another worker has taken the connector over."""
+
+
 class Link(Protocol):
     """A connection to many devices. Calls for different devices overlap; those for one do not."""
 

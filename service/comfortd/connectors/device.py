@@ -7,10 +7,20 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 
 import msgspec
 
-from comfortd.connectors import holds
-from comfortd.connectors.contract import DeviceError, Link, Point, PointError, Raw, Report
-from comfortd.connectors.holds import Goal, Hold, Rules, Write
+from comfortd.connectors import answers, holds, ownership, writes
+from comfortd.connectors.contract import (
+    DeviceError,
+    HostError,
+    Link,
+    Point,
+    PointError,
+    Raw,
+    Report,
+)
+from comfortd.connectors.holds import Goal, Hold, Rules
+from comfortd.connectors.ownership import Sight
 from comfortd.connectors.points import HEARTBEAT
+from comfortd.connectors.writes import Write
 from comfortd.sites.fields import STATES
 
 _THOROUGH_EVERY = 10  # beats
@@ -30,6 +40,7 @@ class Device:
         stored: Sequence[Hold],
         link: Link,
         save: Callable[[str, list[Hold]], Awaitable[None]],
+        time_left: Callable[[], float],
         by_zone: defaultdict[str, list[Hold]],
     ) -> None:
         """`by_zone` is shared with the connector's other devices, and this one adds its holds."""
@@ -40,7 +51,8 @@ class Device:
         self.reports: dict[Point, Report | None] = {}
         self.latest: dict[Point, Report] = {}  # also of points that have no news
         self.refusals: dict[Point, str] = {}
-        self._label, self._link, self._save = label, link, save
+        self.shadowed: set[Point] = set()
+        self._label, self._link, self._save, self._time_left = label, link, save, time_left
         self._beats = self._pulses = 0
         self._untold: dict[Point, Report] = {}  # states that the zones have not had
         self._interrupted = True
@@ -92,14 +104,16 @@ class Device:
         """Bring the points that have just been read to their goals; give back those with none."""
         try:
             for _ in range(_ROUNDS):
-                if not (writes := self._plan(goals, rules)):
+                if not (due := self._plan(goals, rules)):
                     break
-                for write in writes:
-                    holds.begin(write, time.time())
-                if not all(write.releases for write in writes):  # giving back needs no database
+                for write in due:
+                    writes.begin(write, time.time())
+                if not all(write.releases for write in due):  # giving back needs no database
                     await self.store()
-                for write in writes:
-                    await self._write(write.hold.point, write.value)
+                for write in due:
+                    taken, hold = await self._write(write.hold.point, write.value), write.hold
+                    if not taken and not write.releases and hold.obeyed:
+                        answers.refused(hold, time.time())
                 await self._read(self._held_points(), False)
             if rules.control and alive:
                 for point in self.heartbeats:
@@ -113,12 +127,13 @@ class Device:
         await self.store()
 
     async def give_back(self, rules: Rules) -> None:
-        if not self.holding:
-            return
+        """Without the zones, and so without the database if need be."""
         for hold in self.holds:
             hold.attempts = 0  # there is no time to wait for a retry
         try:
-            await self._read(self._held_points(), False)
+            # Withdrawing our priority undoes nobody's change, so it need not wait for a reading.
+            if not all(hold.prioritised for hold in self.holds if hold.holding):
+                await self._read(self._held_points(), False)
         except DeviceError as error:
             self._failed(error)
         else:
@@ -157,14 +172,14 @@ class Device:
             if self._notice(hold, self._goal(hold, goals), rules, now):
                 ready[hold.point.target].append(hold)
         self._interrupted = False
-        writes = []
+        due = []
         for target, some in ready.items():
             wanted, neighbours = [self._goal(x, goals) for x in some], self._by_zone[target]
-            planned = holds.plan(some, wanted, rules, now, neighbours)
+            planned = writes.plan(some, wanted, rules, now, neighbours)
             # At the first beat, another device may not have shown the other edge yet.
             early = self._beats == 1 and any(x.point.device != self.address for x in neighbours)
-            writes += [write for write in planned if write.releases or not early]
-        return writes
+            due += [write for write in planned if write.releases or not early]
+        return due
 
     def _goal(self, hold: Hold, goals: Mapping[Point, Goal]) -> Goal:
         return _GIVE_BACK if hold in self._leaving else goals.get(hold.point, _GIVE_BACK)
@@ -172,28 +187,38 @@ class Device:
     def _notice(self, hold: Hold, goal: Goal, rules: Rules, now: float) -> bool:
         """Whether the point can be written."""
         point, before = hold.point, hold.state
+        (self.shadowed.discard if goal.control else self.shadowed.add)(point)
         if (report := self.reports.get(point)) is None:
-            holds.notice(hold, None, goal, self._interrupted, rules, now)
+            ownership.notice(hold, Sight(None, None, self._interrupted, now), goal, rules)
         elif report.fault and report.value is None:
             hold.state = "fault"
         else:
-            holds.notice(hold, report, goal, point in self._unseen, rules, now)
+            near = [x for x in self._by_zone[point.target] if x.point.device == self.address]
+            sight = Sight(report, writes.opposite(hold, near), point in self._unseen, now)
+            ownership.notice(hold, sight, goal, rules)
             self._unseen.discard(point)
             if hold.state != "no_effect":
                 self.refusals.pop(point, None)
         if hold.state != before and hold.state in _LOGGED:
-            _log.warning("%s, %s: %s", self._label, point.point, hold.state.replace("_", " "))
+            state = hold.state.replace("_", " ")
+            _log.warning(
+                "%s, %s: %s", self._label, point.point, ": ".join(filter(None, (state, hold.note)))
+            )
         return hold.state != "fault"
 
-    async def _write(self, point: Point, value: Raw | None) -> None:
+    async def _write(self, point: Point, value: Raw | None) -> bool:
+        """Whether the device took it."""
+        if self._time_left() <= 0.0:  # as after a pause of this process
+            raise HostError("another worker may have taken over")
         try:
             await self._link.write(point, value / point.scale if type(value) is float else value)
         except PointError as error:
             if point not in self.refusals:
                 _log.warning("%s, %s: %s", self._label, point.point, error)
             self.refusals[point] = str(error)
-        else:
-            self.refusals.pop(point, None)
+            return False
+        self.refusals.pop(point, None)
+        return True
 
     def _failed(self, error: DeviceError) -> None:
         if not self._failing:

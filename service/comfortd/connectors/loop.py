@@ -8,36 +8,31 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Protocol
 
-from comfortd.connectors import values
+from comfortd.connectors import ownership
 from comfortd.connectors.contract import (
     DeviceError,
+    HostError,
     Point,
-    PointError,
-    Raw,
-    Report,
     Showcase,
     Shown,
 )
 from comfortd.connectors.device import Device
+from comfortd.connectors.goals import goal_of
 from comfortd.connectors.holds import Goal, Hold, Rules
+from comfortd.connectors.places import Places
 from comfortd.connectors.settings import Planned
 from comfortd.connectors.status import ConnectorStatus, status_of
-from comfortd.inputs.quantities import Quantity
-from comfortd.sites.fields import SENSORS, SHARED_SENSORS
+from comfortd.inputs.quantities import Unit
+from comfortd.sites.fields import SENSORS
 from comfortd.sites.sensing.readings import Reading, read_one
 from comfortd.sites.state import Building, Zone
 
 _GATHERING = 0.25  # s that answers are collected for, so that many zones are decided at once
 _STAGGER = 0.02  # s between devices, so that their answers do not fill the event loop
-_FAREWELL = 5.0  # s, to give every point back
+_FAREWELL = 240.0  # s to give every point back, of the five minutes that the service is allowed
 _SECOND_TRY = 0.5  # s after the first, for a point that is still held
-_USUAL_STEP = {"pmv_now": 0.1, **dict.fromkeys(values.SETPOINTS, 0.1)}
 
 _log = logging.getLogger("uvicorn.error")
-
-
-class HostError(Exception):
-    """The zones cannot be reached just now."""
 
 
 class Host(Protocol):
@@ -47,11 +42,14 @@ class Host(Protocol):
         self,
         targets: Mapping[str, Collection[str]],
         readings_of: Callable[[Zone | Building, float], Sequence[Reading]],
-    ) -> Mapping[str, tuple[Zone | Building, Mapping[str, Any]]]:
-        """Each target that exists, with the reply fields that it was asked for, in SI."""
+    ) -> Mapping[str, tuple[Zone, Mapping[str, Any]]]:
+        """Each zone that exists, with the reply fields that it was asked for, in SI."""
 
     def time_left(self) -> float:
         """Seconds for which no other worker can take the connector over. It raises nothing."""
+
+    async def resumed(self) -> Collection[str]:
+        """The zones whose points an operator has handed back since the last call; "" for all."""
 
     async def zones(self) -> Sequence[Shown]: ...
     async def load(self) -> Mapping[str, list[Hold]]: ...
@@ -67,6 +65,8 @@ class Connector:
         control = config.mode == "control"
         self._rules = Rules(control, config.max_writes, config.interval, config.resume_after)
         self._devices: list[Device] = []
+        self._by_zone = defaultdict[str, list[Hold]](list)
+        self._places = Places(config, self._link, self._by_zone)
         self._visits: dict[Device, asyncio.Task[None]] = {}
         self._answered: dict[Device, asyncio.Future[dict[Point, Goal] | None]] = {}
         self._deciding: asyncio.Task[None] | None = None
@@ -93,7 +93,8 @@ class Connector:
             for point in self._points:
                 by_device[point.device].append(point)
             still_held = [x for x, some in stored.items() if any(hold.holding for hold in some)]
-            name, by_zone = self._config.name, defaultdict[str, list[Hold]](list)
+            name = self._config.name
+            self._by_zone.clear()
             self._devices = [
                 Device(
                     f"Connector {name}, device {x}".removesuffix(", device "),
@@ -102,7 +103,8 @@ class Connector:
                     stored.get(x, ()),
                     self._link,
                     self._host.save,
-                    by_zone,
+                    self._host.time_left,
+                    self._by_zone,
                 )
                 for x in dict.fromkeys([*by_device, *still_held])
             ]
@@ -119,6 +121,11 @@ class Connector:
     async def beat(self, seconds: float) -> None:
         """Visit each device that is not still busy, and wait up to so long for them."""
         due = time.monotonic() + 0.9 * seconds
+        with suppress(HostError):
+            if resumed := await self._host.resumed():
+                for target, some in self._by_zone.items():
+                    for hold in some if target in resumed or "" in resumed else ():
+                        ownership.resume(hold)
         pause = min(_STAGGER, self._config.interval / 2.0 / max(len(self._devices), 1))
         for device in self._devices:
             if (visit := self._visits.get(device)) is None or visit.done():
@@ -139,13 +146,27 @@ class Connector:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
         # A successor would take our giving back for an operator's change.
-        if (seconds := min(_FAREWELL, self._host.time_left())) > 0.0:
+        if self._host.time_left() > 0.0:
             with suppress(TimeoutError):
-                async with asyncio.timeout(seconds):
+                async with asyncio.timeout(_FAREWELL):
                     await self._give_back()
             for device in self._devices:
                 device.log_what_is_kept()
         await self._link.close()
+
+    async def release(self) -> ConnectorStatus:
+        """Give back every written point, leftovers too, and say how each then stands."""
+
+        async def visit(device: Device) -> None:
+            if device.holds and await device.read():
+                await device.steer({}, self._rules._replace(control=True), alive=False)
+
+        try:
+            if await self.open():
+                await asyncio.gather(*map(visit, self._devices))
+        finally:
+            await self.close()
+        return status_of(self._config, self._devices, {}, self._error)
 
     async def _give_back(self) -> None:
         async def insist(device: Device) -> None:
@@ -193,52 +214,19 @@ class Connector:
         for point in reports:
             by_target[point.target].append(point)
         problems = dict.fromkeys(reports, "there is no such zone or building")
+        units: dict[Point, Unit] = {}
 
         def readings_of(place: Zone | Building, at: float) -> list[Reading]:
-            taken, is_zone = [], isinstance(place, Zone)
-            for point in by_target[place.id]:
-                if not is_zone and point.field not in SHARED_SENSORS:
-                    problems[point] = f"a building has no {point.field}"
-                    continue
-                problems.pop(point, None)
-                if (report := reports[point]) and not point.written:
-                    reading = values.reading_of(point, report, place.profile.units, at)
-                    if reading.error:
-                        problems[point] = reading.error.message
-                    known = report.undated and place.memory.sensors.get(point.field)
-                    if not (known and known.value == reading.value):  # else it is only a replay
-                        taken.append(reading)
-                elif report and point.field in values.SETPOINTS:
-                    in_force = values.setpoint_of(point, report, place.profile.units)
-                    place.memory.device_setpoints[point.field] = (in_force, at)
-            return taken
+            own = {point: reports[point] for point in by_target[place.id]}
+            return self._places.meet(place, own, at, problems, units)
 
         wanted = {name: [x.field for x in some if x.written] for name, some in by_target.items()}
         decided, goals = await self._host.exchange(wanted, readings_of), {}
-        for point in (x for x in reports if x.written and x not in problems):
-            try:
-                goals[point] = self._goal(point, reports[point], *decided[point.target])
-            except PointError as error:
-                problems[point] = str(error)
+        for point, unit in units.items():
+            zone, outputs = decided[point.target]
+            goals[point] = goal_of(point, self._places.step_of(point), unit, zone, outputs)
         self._problems = {k: x for k, x in self._problems.items() if k not in reports} | problems
         return goals
-
-    def _goal(
-        self, point: Point, report: Report | None, zone: Zone | Building, reply: Mapping[str, Any]
-    ) -> Goal:
-        value: Raw | None = reply.get(point.field)
-        finest = self._link.resolution(point) * abs(point.scale)
-        step = max(point.step, finest) or _USUAL_STEP.get(point.field, 0.0)
-        if point.field not in values.SETPOINTS:
-            if isinstance(value, str) and finest:
-                value = values.WORDS[point.field].index(value) + 1.0
-            return Goal(value, step, step)
-        unit = values.device_units(point, report, zone.profile.units).of(Quantity.TEMPERATURE)
-        usable = (unit.from_si(values.USABLE[0]), unit.from_si(values.USABLE[1]))
-        gap = max(zone.profile.values["min_gap"] * unit.per_si, step)
-        # Once a zone has lost its sensors, the device's own setpoints are better than a guess.
-        wanted = unit.from_si(value) if reply.get("ok") else None
-        return Goal(wanted, step, unit.per_si, gap, usable, unit.from_si(0.0))
 
     async def _show(self, link: Showcase) -> None:
         written = defaultdict(list)

@@ -1,12 +1,13 @@
 """The connectors' file."""
 
+import math
 from importlib import import_module
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import yaml
 from msgspec.structs import replace
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from comfortd.connectors.contract import Link, Point, PointError
 from comfortd.connectors.points import read_points
@@ -28,8 +29,13 @@ class Config(BaseModel):
     mode: Literal["shadow", "control"] = "shadow"
     interval: float = Field(default=60.0, ge=0.1, le=3600.0)  # s
     points: Path | None = None
-    max_writes: int = Field(default=24, ge=4, le=100_000)  # to one point in 24 hours
+    max_writes: int = Field(default=48, ge=4, le=100_000)  # to one point in 24 hours
     resume_after: float | None = Field(default=None, gt=0.0)  # s after an operator's change
+
+    @field_validator("resume_after", mode="before")
+    @classmethod
+    def _may_be_never(cls, given: Any) -> Any:
+        return math.inf if str(given).lower() == "never" else given
 
     @property
     def shows_zones(self) -> bool:

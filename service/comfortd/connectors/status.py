@@ -50,14 +50,14 @@ def status_of(
             report, hold = device.latest.get(point), holds.get(point)
             problem = problems.get(point) or device.refusals.get(point) or (report and report.fault)
             state = hold.state if hold else "ok"
-            state = "shadow" if state == "released" and config.mode == "shadow" else state
+            if state == "released" and (config.mode == "shadow" or point in device.shadowed):
+                state = "shadow"
             state = "disconnected" if error or device.error else "fault" if problem else state
             where = (point.row, point.target, point.field, point.device, point.point)
             value = hold.in_force if hold else report and scaled(point, report.value)
             wanted, writes = (hold.wanted, len(hold.writes)) if hold else (None, 0)
-            points.append(
-                PointStatus(*where, state, value, wanted, writes, error or device.error or problem)
-            )
+            why = error or device.error or problem or (hold.note if hold else None)
+            points.append(PointStatus(*where, state, value, wanted, writes, why))
     failed = [device.error for device in devices if device.error]
     state = "degraded" if any(x.state in TROUBLED for x in points) else "connected"
     if error or (failed and len(failed) == len(devices)):

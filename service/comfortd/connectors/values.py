@@ -21,6 +21,8 @@ SCHEDULED = ("heating_setpoint", "setpoint", "cooling_setpoint")
 # These never are, for a controller that keeps its own schedule.
 OCCUPIED = ("occupied_heating_setpoint", "base_setpoint", "occupied_cooling_setpoint")
 SETPOINTS = (*SCHEDULED, *OCCUPIED)
+# Toward the other edge.
+SIDES = {x: 1.0 if "heating" in x else -1.0 for x in (*SCHEDULED[::2], *OCCUPIED[::2])}
 OFFSETS = ("heating_offset", "cooling_offset")  # from `base_setpoint` to each occupied edge
 FLAGS = ("ok", "dehumidify", "warming_up", "in_control")
 OUTPUTS = (*SETPOINTS, *OFFSETS, "pmv_now", "action", "status", *FLAGS)

@@ -28,7 +28,8 @@ def device_grid(inputs: Inputs, chosen: bool = False) -> Grid:
     """The grid of a call's step, limits and gap. Refuses those that no setpoints can satisfy."""
     xp, values = inputs.xp, inputs.values
     low, high, gap = values["min_setpoint"], values["max_setpoint"], values["min_gap"]
-    grid = Grid(xp, inputs.units.of(Quantity.TEMPERATURE), values["step"], low, high, gap)
+    unit = (inputs.step_units or inputs.units).of(Quantity.TEMPERATURE)
+    grid = Grid(xp, unit, values["step"], low, high, gap)
     if xp.any(grid.too_narrow | (low > high)):
         message = "min_setpoint is above max_setpoint."
         inputs.refuse(low > high, "inconsistent", "min_setpoint", message)
@@ -76,6 +77,7 @@ class Guards:
             self._dry_above = self._dry_floor(dew_point())
             unguarded, setpoints = setpoints, self._keep_dry(setpoints, 0.0)
             self.bound["condensation"] = memory.differs(setpoints, unguarded)
+        self._unshed = setpoints
         if xp.any(shedding := self._shedding):
             setpoints, bound = self._shed(setpoints), self.bound
             bound["demand_level"], bound["standby"] = (
@@ -103,7 +105,6 @@ class Guards:
             if values["max_rate"] is not None:
                 setpoints = memory.limit_rate(grid, held, previous, self._reach())
                 self.bound["max_rate"] = memory.differs(setpoints, held)
-        self._in_use = setpoints
         sent = self._sent = self._as_sent(self._set_back(setpoints))
         return sent
 
@@ -119,9 +120,9 @@ class Guards:
         )
 
     def edges_in_use(self) -> tuple[Values, Values]:
-        """The edges [°C] that the last command would have had, but for its setback."""
-        temperature = self.grid.temperature
-        return temperature(self._in_use.heating), temperature(self._in_use.cooling)
+        """The edges [°C] that the last command would have had, but for a setback or standby."""
+        heating, _, cooling = self._shed(self._unshed, standby=False)
+        return self.grid.temperature(heating), self.grid.temperature(cooling)
 
     def rounded_off(self) -> Setpoints:
         """What the step took from the last command's setpoints [K]. Edges were rounded inward."""
@@ -184,12 +185,14 @@ class Guards:
             bound["device_max"] = cooling >= values["device_max"]
         return Setpoints(heating, setpoint, cooling)
 
-    def _shed(self, setpoints: Setpoints) -> Setpoints:
+    def _shed(self, setpoints: Setpoints, standby: bool = True) -> Setpoints:
         """Widen for demand and standby (Guideline 36), in whole steps that no rounding undoes."""
         grid, xp, level = self.grid, self.xp, self.values["demand_level"]
         if not xp.any(self._shedding):
             return setpoints
-        kelvin = xp.where(level > 2.0, 2.0, 0.5 * level) + STANDBY * self.values["standby"]
+        kelvin = (
+            xp.where(level > 2.0, 2.0, 0.5 * level) + standby * STANDBY * self.values["standby"]
+        )
         steps = grid.round_up(kelvin * grid.per_kelvin)
         heating, cooling = setpoints.heating - steps, setpoints.cooling + steps
         return grid.clip(Setpoints(heating, setpoints.setpoint, cooling), grid.lowest, grid.highest)

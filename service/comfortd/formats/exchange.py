@@ -6,7 +6,7 @@ from typing import Any
 import orjson
 
 from comfortd.formats.encoding import number_encoder
-from comfortd.formats.zones import SETPOINTS, start_of
+from comfortd.formats.zones import OCCUPIED_EDGES, SETPOINTS, start_of
 from comfortd.inputs.errors import InputError, excerpt
 from comfortd.inputs.quantities import Quantity
 from comfortd.inputs.reader import unknown_field
@@ -17,7 +17,15 @@ from comfortd.sites.sensing.readings import Reading, read_one, read_sensors
 from comfortd.sites.state import Building, Zone
 
 MOST_ZONES = 10_000
-COLUMNS = (*SETPOINTS, "action", "status", "warming_up", "next_start")
+COLUMNS = (
+    *SETPOINTS,
+    "action",
+    "status",
+    "warming_up",
+    "next_start",
+    *OCCUPIED_EDGES,
+    "in_control",
+)
 
 
 class SentExchange:
@@ -78,7 +86,10 @@ class SentExchange:
                     units = zone.profile.units
                     encode = number_encoder(Quantity.TEMPERATURE, units)
                 setpoints = encode(made.heating), encode(made.setpoint), encode(made.cooling)
-                rows.append((*setpoints, action(zone), made.status, *start_of(zone)))
+                x = made.in_use
+                occupied = (encode(x.heating), encode(x.cooling)) if x else setpoints[::2]
+                state = (action(zone), made.status, *start_of(zone))
+                rows.append((*setpoints, *state, *occupied, zone.in_control))
             else:
                 rows.append((None,) * len(COLUMNS))
                 message = "It is not decided yet." if zone else "The building has no such zone."

@@ -25,6 +25,7 @@ from comfortd.sites.state import Building, Change, Override, Plan, Sample, Surfa
 _CIRCUMSTANCES = (*Exposure._fields, *DIAL, *OUTDOORS)
 VOTE_COLUMNS = ("number", "at", "vote", "voter", *_CIRCUMSTANCES, "link", "counted", "withdrawn")
 SETPOINTS = ("heating_setpoint", "setpoint", "cooling_setpoint")
+OCCUPIED_EDGES = ("occupied_heating_setpoint", "occupied_cooling_setpoint")
 CHANGE_COLUMNS = ("number", "time", *SETPOINTS, "causes", "by", "directions")
 _MEASURED_AS = {"night_tdb": "tdb", "sun_rise": "offset", "sensor_error": "offset"}
 _SHOWN_SHORTFALL = 3.0  # K
@@ -78,6 +79,10 @@ def answer_reply(answer: Answer, kind: type[Result]) -> dict[str, Any]:
     reply["vote_offset"] = encode(vote_offset(zone))
     if kind is Setpoint:
         reply["warming_up"], reply["next_start"] = start_of(zone)
+        if decision := zone.memory.decision:
+            encode = encoding.number_encoder(Quantity.TEMPERATURE, zone.profile.units)
+            reply |= zip(OCCUPIED_EDGES, map(encode, decision.occupied_edges), strict=True)
+        reply["in_control"] = zone.in_control
     return reply
 
 
@@ -160,10 +165,14 @@ def zone_reply(row: Any, answer: Answer) -> dict[str, Any]:
 
 
 def settings_reply(row: Any, zone: Zone) -> dict[str, Any]:
-    """Each setting's value, and whether it is the zone's own, its building's or the default."""
+    """Each setting's value, and its source: the zone, its building, its device or a default."""
     profile, home = zone.profile, zone.building
 
     def source(name: str, inherited: bool) -> str:
+        if profile.plain and profile.plain.values.get(name) != profile.values.get(name):
+            return "device"
+        if name == "shadow" and home and home.profile.values[name]:
+            return "building"
         return "zone" if name in row.profile else "building" if inherited else "default"
 
     settings = {
@@ -174,6 +183,9 @@ def settings_reply(row: Any, zone: Zone) -> dict[str, Any]:
         for name, value in profile.values.items()
         if name not in (*KEPT_BY_THE_ZONE, "name", "building") and not name.startswith("previous_")
     }
+    if profile.step_units is not profile.units:
+        degree = profile.units.of(Quantity.TEMPERATURE).per_si
+        settings["step"] = {"value": round(degree / profile.grid.per_kelvin, 4), "source": "device"}
     inherited = home is not None and home.profile.units is profile.units
     return settings | {"units": {"value": profile.units.name, "source": source("units", inherited)}}
 

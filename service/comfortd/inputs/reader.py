@@ -24,6 +24,7 @@ class Inputs:
     """
 
     index: Any = None  # the row labels, if pandas Series were given
+    step_units: Units | None = None  # if a zone's device counts its steps in other units
     rows: "list[Inputs] | None" = None  # under `fewest` rows, all good: these, and not `values`
 
     def __init__(

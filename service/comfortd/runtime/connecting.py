@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec import msgpack
 
-from comfortd.connectors.contract import Shown
+from comfortd.connectors.contract import HostError, Shown
 from comfortd.connectors.holds import Hold
-from comfortd.connectors.loop import Connector, HostError
+from comfortd.connectors.loop import Connector
 from comfortd.connectors.settings import Planned
 from comfortd.connectors.status import ConnectorStatus
-from comfortd.connectors.values import SCHEDULED
+from comfortd.connectors.values import OFFSETS, SCHEDULED, SETPOINTS
 from comfortd.formats.zones import shown
 from comfortd.runtime.leases import TERM, Lease
 from comfortd.runtime.store import Store
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_HOLDS, _STATUS, _NUMBERS = "holds:", "status", "numbers"
+_HOLDS, _STATUS, _NUMBERS, _RESUME = "holds:", "status", "numbers", "resume:"
 _AT_A_TIME = 1000  # targets in one transaction
 _MOST_SHOWN = 2000  # zones
 
@@ -48,8 +48,8 @@ class StoreHost:
         self,
         targets: Mapping[str, Collection[str]],
         readings_of: Callable[[Zone | Building, float], Sequence[Reading]],
-    ) -> dict[str, tuple[Zone | Building, Mapping[str, Any]]]:
-        found: dict[str, tuple[Zone | Building, Mapping[str, Any]]] = {}
+    ) -> dict[str, tuple[Zone, Mapping[str, Any]]]:
+        found: dict[str, tuple[Zone, Mapping[str, Any]]] = {}
         buildings = await self._call(lambda site: site.exchange.buildings_among(targets))
         names = [name for name in targets if name not in buildings]
 
@@ -60,7 +60,7 @@ class StoreHost:
                     homes, some, lambda x: readings_of(x, at), self._name, members_only=False
                 )
             for name, zone in done.zones.items():
-                reply = _reply(zone)
+                reply = outputs_of(zone)
                 if "dehumidify" in targets[name]:
                     reply["dehumidify"] = site.zones.dehumidify(zone)
                 found[name] = (zone, reply)
@@ -75,15 +75,18 @@ class StoreHost:
             numbers: dict[str, int] = msgpack.decode(stored) if stored else {}
             known, zones = len(numbers), []
             for name, zone in site.listing.named(_MOST_SHOWN)[1]:
-                units, reply = zone.profile.units, _reply(zone)
+                units, reply = zone.profile.units, outputs_of(zone)
                 reply |= {x: shown(x, reply.get(x), units) for x in SCHEDULED}
                 number = numbers.setdefault(zone.id, len(numbers) + 1)
                 zones.append(Shown(zone.id, number, name, units.name, reply))
             if len(numbers) > known:
-                site.connectors.save(self._name, _NUMBERS, msgpack.encode(numbers))
+                self._save(site, _NUMBERS, msgpack.encode(numbers))
             return zones
 
         return await self._call(listed)
+
+    async def resumed(self) -> list[str]:
+        return await self._call(lambda site: site.connectors.take(self._name, _RESUME))
 
     async def load(self) -> dict[str, list[Hold]]:
         parts = await self._call(lambda site: site.connectors.load(_HOLDS, self._name))
@@ -91,18 +94,51 @@ class StoreHost:
 
     async def save(self, device: str, holds: list[Hold]) -> None:
         content = msgpack.encode(holds)
-        await self._call(lambda site: site.connectors.save(self._name, _HOLDS + device, content))
+        await self._call(lambda site: self._save(site, _HOLDS + device, content))
 
     async def publish(self, status: ConnectorStatus) -> None:
-        await self._call(
-            lambda site: site.connectors.save(self._name, _STATUS, msgpack.encode(status))
-        )
+        await self._call(lambda site: self._save(site, _STATUS, msgpack.encode(status)))
+
+    def _save(self, site: "Site", part: str, content: bytes) -> None:
+        claim = self._lease.claim if self._lease else None
+        if not site.connectors.save(self._name, part, content, claim):
+            raise HostError("another worker has taken over")
 
     async def _call(self, work: Callable[["Site"], T]) -> T:
+        def if_ours(site: "Site") -> T:
+            if self.time_left() <= 0.0:
+                raise HostError("another worker may have taken over")
+            return work(site)
+
         try:
-            return await self._store.write(work)
+            return await self._store.write(if_ours)
         except StorageUnavailableError:
             raise HostError("the database is unavailable") from None
+
+
+def resume(site: "Site", name: str, zone: str) -> None:
+    """Leave word for whichever worker runs the connector. A blank `zone` means all."""
+    site.connectors.save(name, _RESUME + zone, b"")
+
+
+async def release(planned: Planned, store: Store) -> ConnectorStatus | None:
+    """Give back every point of a connector. None if a running service has it."""
+    name = planned.config.name
+    lease = Lease(store, lease_name(planned))
+    await store.site()
+    if not await lease.acquire():
+        return None
+    done: list[ConnectorStatus] = []
+
+    async def job() -> None:
+        done.append(await Connector(planned, StoreHost(name, store, lease)).release())
+
+    await lease.hold(job)
+    return done[0] if done else None
+
+
+def lease_name(planned: Planned) -> str:
+    return f"connector {planned.config.name}"
 
 
 def statuses(site: "Site", planned: Sequence[Planned]) -> list[ConnectorStatus]:
@@ -130,10 +166,19 @@ def abandoned(site: "Site", planned: Sequence[Planned]) -> list[str]:
     return sorted(holding - {x.config.name for x in planned})
 
 
-def _reply(zone: Zone) -> dict[str, Any]:
+def outputs_of(zone: Zone) -> dict[str, Any]:
+    """What a point can be written, by its field, in SI."""
     if (made := zone.memory.decision) is None:
         return {"status": "stale", "ok": False}
-    reply: dict[str, Any] = dict(zip(SCHEDULED, made.setpoints, strict=True))
-    reply |= {"pmv_now": made.pmv, "action": action(zone), "status": made.status}
-    reply["warming_up"] = made.intent.phase == "start"
-    return reply | {"ok": made.status in ("ok", "degraded")}
+    (heating, cooling), grid = made.occupied_edges, zone.profile.grid
+    middle: float = grid.temperature(grid.nearest((heating + cooling) / 2.0))
+    base = {"heat": heating, "cool": cooling}.get(made.intent.mode, middle)
+    numbers = (*made.setpoints, heating, base, cooling, base - heating, cooling - base)
+    return dict(zip((*SETPOINTS, *OFFSETS), numbers, strict=True)) | {
+        "pmv_now": made.pmv,
+        "action": action(zone),
+        "status": made.status,
+        "ok": made.status in ("ok", "degraded"),
+        "warming_up": made.intent.phase == "start",
+        "in_control": zone.in_control,
+    }

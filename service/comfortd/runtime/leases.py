@@ -21,6 +21,7 @@ class Lease:
         self._name = name
         self._term = term
         self._holder = secrets.token_hex(8)
+        self.claim = (name, self._holder)  # which a write can be made to depend on
         self._seen: tuple[str | None, float] = (None, 0.0)  # another's token, and since when
         self._ends = 0.0  # by the monotonic clock
 
@@ -33,10 +34,20 @@ class Lease:
         await self._store.wait_until_open()
         while True:
             if await self._claim():
-                await self._hold(job)
+                await self.hold(job)
             await asyncio.sleep(self._term / _RENEWALS)
 
-    async def _hold(self, job: Job) -> None:
+    async def acquire(self) -> bool:
+        """Wait out a holder that has died. False if one is alive."""
+        first = None
+        while not await self._claim():
+            if (first := first or self._seen[0]) != self._seen[0] or first is None:
+                return False
+            await asyncio.sleep(self._term / _RENEWALS / 3.0)
+        return True
+
+    async def hold(self, job: Job) -> None:
+        """Run the job under a lease that is ours. It is renewed while the job tidies up too."""
         work = asyncio.ensure_future(job())
         pause = self._term / _RENEWALS
         try:
@@ -51,7 +62,9 @@ class Lease:
             return
         finally:
             work.cancel()
-            await asyncio.wait([work])
+            while not (await asyncio.wait([work], timeout=pause / 3.0))[0]:
+                if self.time_left() > 0.0:
+                    await self._claim()
             with suppress(StorageUnavailableError):
                 await self._store.write(lambda site: site.leases.release(self._name, self._holder))
         work.result()

@@ -58,20 +58,19 @@ class Runtime:
             tasks.start("votes", self._only_once("votes", self._keep_learning))
             tasks.start("beat", self._only_once("beat", self._keep_deciding))
         for planned in self.connectors:
-            name = f"connector {planned.config.name}"
-            tasks.start(name, partial(self._connect, name, planned))
+            tasks.start(f"connector {planned.config.name}", partial(self._connect, planned))
         try:
             yield
         finally:
             await tasks.stop()
             self.store.close()
 
-    async def _connect(self, name: str, planned: "Planned") -> None:
-        from comfortd.runtime.connecting import run_connector
+    async def _connect(self, planned: "Planned") -> None:
+        from comfortd.runtime.connecting import lease_name, run_connector
 
         with suppress(StorageUnavailableError):
             await self.store.site()  # makes the file, which leases wait for
-        lease = Lease(self.store, name)
+        lease = Lease(self.store, lease_name(planned))
         await lease.run(partial(run_connector, planned, self.store, lease))
 
     def _only_once(self, name: str, job: Job) -> Job:

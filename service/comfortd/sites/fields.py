@@ -47,6 +47,7 @@ class _ProfileFields(Control, total=False):
     fallback_heating_setpoint: Annotated[float, _fallback("heating setpoint")]
     fallback_setpoint: Annotated[float, _fallback("setpoint")]
     fallback_cooling_setpoint: Annotated[float, _fallback("cooling setpoint")]
+    shadow: Annotated[bool, Flag("Decide and record, but leave the device alone.", False)]
     early_start: Annotated[
         bool, Flag("Leave the setback in time for the schedule, and coast before its end.", True)
     ]

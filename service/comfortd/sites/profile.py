@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -46,15 +46,19 @@ class Profile:
     calendar: Calendar | None
     shape: str  # the same for profiles that differ only in their numbers
     shortest_age: float  # s, at which any sensor can be stale
+    step_units: Units
+    plain: "Profile | None" = None  # as it was before its device narrowed it
 
     def inputs(self, sensed: Mapping[str, Any], asked: Mapping[str, Any] | None = None) -> Inputs:
-        return Inputs.checked({**self.values, **sensed, **(asked or {})}, self.units)
+        inputs = Inputs.checked({**self.values, **sensed, **(asked or {})}, self.units)
+        inputs.step_units = self.step_units
+        return inputs
 
     @cached_property
     def fingerprint(self) -> int:
         """It changes with any setting that shapes the goal."""
         shaping = [self.values[name] for name in sorted(_SHAPING)]
-        return zlib.crc32(orjson.dumps([self.units.name, shaping]))
+        return zlib.crc32(orjson.dumps([self.step_units.name, shaping]))
 
     @cached_property
     def grid(self) -> Grid:
@@ -108,6 +112,8 @@ def profile_of(own: str, building: str = NO_BUILDING) -> Profile:
     # An empty list of its own exempts a zone too.
     if shared and (given | over).get("building_holidays", True) and over.get("holidays") != []:
         over["holidays"] = sorted({*shared, *over.get("holidays", ())})
+    if given.get("shadow"):  # so that one switch hands everything back
+        over.pop("shadow", None)
     given |= over
     units = SYSTEMS[given.pop("units", SI.name)]
     values = PROFILE.defaults | given | dict.fromkeys(PREVIOUS)
@@ -116,10 +122,30 @@ def profile_of(own: str, building: str = NO_BUILDING) -> Profile:
     calendar = None
     if schedule is not None or holidays:
         calendar = calendar_of(schedule, holidays, timezone)
-    outline = {name: type(x) is float or [x] for name, x in given.items()}
-    shape = units.name + orjson.dumps(outline, option=orjson.OPT_SORT_KEYS).decode()
     ages = (values["max_age"] or _USUAL_MAX_AGE, values["max_state_age"], BRIEF_AGE)
-    return Profile(units, given, values, timezone, calendar, shape, min(ages))
+    return Profile(
+        units, given, values, timezone, calendar, _shape(given, units, units), min(ages), units
+    )
+
+
+def with_settings(profile: Profile, settings: Mapping[str, Any], step_units: Units) -> Profile:
+    """With those of its device."""
+    given, values = {**profile.given, **settings}, {**profile.values, **settings}
+    changes: dict[str, Any] = {"step_units": step_units, "plain": profile}
+    return replace(
+        profile,
+        given=given,
+        values=values,
+        shape=_shape(given, profile.units, step_units),
+        **changes,
+    )
+
+
+def _shape(given: Mapping[str, Any], units: Units, step_units: Units) -> str:
+    outline = {name: type(x) is float or [x] for name, x in given.items()}
+    return (
+        units.name + step_units.name + orjson.dumps(outline, option=orjson.OPT_SORT_KEYS).decode()
+    )
 
 
 def patched(profile: Mapping[str, Any], patch: Mapping[str, Any]) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 These are stored by position, so a new field goes last and has a default.
 """
 
+import zlib
 from typing import Any, TypeAlias
 
 from msgspec import Raw, Struct, msgpack
@@ -11,6 +12,7 @@ from msgspec.structs import replace
 from comfortd.control.search import Setpoints
 from comfortd.learning.radiant import Walls
 from comfortd.learning.start import Habits
+from comfortd.sites.device import Takes, on_device, strictest
 from comfortd.sites.profile import Profile
 from comfortd.sites.sensing.sensors import Sensor, shift
 from comfortd.sites.sensing.weather import Weather
@@ -71,6 +73,14 @@ class Intent(Struct, array_like=True, gc=False):
     present: bool | None
     forced: Forced | None
     phase: str | None = None  # start or coast
+    device_dial: float = 0.0  # K of the dial, that the device adds by itself
+
+    @property
+    def asked(self) -> int:
+        """It changes with every request, and not as people come and go."""
+        shift = round(self.dial - self.device_dial + self.votes, 1)
+        wishes = (self.settings, self.clothing, self.activity, self.mode, self.demand_level)
+        return zlib.crc32(msgpack.encode((*wishes, shift, self.forced)))
 
     @property
     def occupied(self) -> bool:
@@ -110,6 +120,14 @@ class Pace(Struct, array_like=True, omit_defaults=True, frozen=True, gc=False):
     earned_from: float = 0.0  # from when the rate limit counts
 
 
+class InUse(Struct, array_like=True, gc=False):
+    """The edges for a room in use, while the setpoints are something else."""
+
+    heating: float
+    cooling: float
+    pace: Pace
+
+
 class Decision(Struct, array_like=True, omit_defaults=True, gc=False):
     heating: float
     setpoint: float
@@ -123,6 +141,12 @@ class Decision(Struct, array_like=True, omit_defaults=True, gc=False):
     pace: Pace = Pace()
     basis: Raw = Raw(msgpack.encode({}))  # the drifting inputs that the setpoints rest on
     by_votes: tuple[float, float] = (0.0, 0.0)  # K of each edge
+    in_use: InUse | None = None
+
+    @property
+    def occupied_edges(self) -> tuple[float, float]:
+        edges = self.in_use or self
+        return edges.heating, edges.cooling
 
     @property
     def setpoints(self) -> Setpoints:
@@ -166,6 +190,14 @@ class Plan(Struct, array_like=True, gc=False):
     rests_until: float = 0.0  # before which only an event can change anything
 
 
+class Attachment(Struct, array_like=True, gc=False):
+    """What a connector that has points to write says of a zone."""
+
+    at: float
+    shadow: bool
+    takes: Takes
+
+
 class Hour(Struct, array_like=True, gc=False):
     """Sums over the five-minute samples of one hour."""
 
@@ -194,6 +226,8 @@ class Memory(Struct, array_like=True, gc=False):
     movement: Movement | None = None
     # By field, what a connector found in force on the device [°C], and when.
     device_setpoints: dict[str, tuple[float | None, float]] = {}
+    attachments: dict[str, Attachment] = {}  # by connector
+    point_units: str | None = None  # of its points that name none; a building has this too
 
 
 class Building(Struct, gc=False):
@@ -213,6 +247,24 @@ class Zone(Struct, gc=False):
     # Not stored: what has happened since it was loaded.
     changed: bool = False
     records: "list[Record]" = []
+
+    @property
+    def in_control(self) -> bool:
+        attachments = self.memory.attachments.values()
+        return not (
+            self.profile.values["shadow"] or (attachments and any(x.shadow for x in attachments))
+        )
+
+    def fit_to_device(self) -> None:
+        """Narrow its profile to what its connectors have found lately."""
+        memory = self.memory
+        memory.attachments = {
+            k: x for k, x in memory.attachments.items() if memory.seen - x.at < DAY
+        }
+        self.profile = on_device(
+            self.profile.plain or self.profile,
+            strictest(x.takes for x in memory.attachments.values()),
+        )
 
     @property
     def overrides(self) -> tuple[Override, ...]:
@@ -283,11 +335,12 @@ def follow_clock(memory: Memory, now: float) -> bool:
     memory.seen, memory.hour = now, None
     for sensor in memory.sensors.values():
         shift(sensor, step)
-    if x := memory.movement:
-        memory.movement = Movement(x.began + step, x.ended and x.ended + step)
+    if moved := memory.movement:
+        memory.movement = Movement(moved.began + step, moved.ended and moved.ended + step)
     if decision := memory.decision:
-        times = {k: getattr(decision.pace, k) for k in ("rested_at", "since", "earned_from")}
-        decision.pace = replace(decision.pace, **{k: t + step for k, t in times.items() if t})
+        for x in (decision, decision.in_use) if decision.in_use else (decision,):
+            times = {k: getattr(x.pace, k) for k in ("rested_at", "since", "earned_from")}
+            x.pace = replace(x.pace, **{k: t + step for k, t in times.items() if t})
     if weather := memory.weather:
         weather["latest"]["at"] += step
         weather["morning"]["at"] += step

@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 
 from comfortd.storage.database import Database, for_each_row
-from comfortd.storage.schema import connectors
+from comfortd.storage.schema import connectors, leases
 
 _SAVE = (
     "INSERT INTO connectors VALUES (?, ?, ?) "
@@ -23,6 +23,22 @@ class ConnectorParts:
             rows = connection.execute(query).all()
         return {(x.name, x.part.removeprefix(prefix)): x.content for x in rows}
 
-    def save(self, name: str, part: str, content: bytes) -> None:
+    def save(
+        self, name: str, part: str, content: bytes, claim: tuple[str, str] | None = None
+    ) -> bool:
+        """With the name and holder of a lease, only if that still has it."""
         with self._database.writing() as connection:
+            if claim:
+                holder = sa.select(leases.c.holder).where(leases.c.name == claim[0])
+                if connection.scalar(holder.with_for_update()) != claim[1]:
+                    return False
             for_each_row(connection, _SAVE, [(name, part, content)])
+        return True
+
+    def take(self, name: str, prefix: str) -> list[str]:
+        """Delete the parts whose names start so, and give the rest of their names."""
+        if found := [rest for _, rest in self.load(prefix, name)]:
+            taken = connectors.c.part.in_([prefix + rest for rest in found])
+            with self._database.writing() as connection:
+                connection.execute(connectors.delete().where(connectors.c.name == name, taken))
+        return found

@@ -80,7 +80,9 @@ def _loaded(
             homes[home_id] = building(connection, home_id, now)
         home = homes[home_id]
         profile = profile_of(checked, home.checked if home else NO_BUILDING)
-        loaded.append(Zone(name, home, profile, _decode(memory), vote_offset, revision))
+        loaded.append(each := Zone(name, home, profile, _decode(memory), vote_offset, revision))
+        if each.memory.attachments:
+            each.fit_to_device()
     return loaded
 
 

@@ -119,6 +119,8 @@ def zone_paths() -> openapi.Schema:
     starting: dict[str, openapi.Schema] = {
         "warming_up": {"type": "boolean", "description": "It has left its setback early."},
         "next_start": {"type": ["string", "null"], "description": "When it expects to."},
+        **{x: {"type": "number", "description": "Never set back."} for x in formats.OCCUPIED_EDGES},
+        "in_control": {"type": "boolean", "description": "False in shadow: use your own."},
     }
     paths = {}
     for path, kind in _POLLS.items():

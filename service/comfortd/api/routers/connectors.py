@@ -1,15 +1,17 @@
 """The connectors' state. They are set in their file, and never over HTTP."""
 
 from collections import Counter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
+from fastapi import Query
 from msgspec.structs import asdict
 from pydantic import BaseModel, Field
 
 from comfortd.api.access import Need
-from comfortd.api.routers.base import Id, Running, stored_router
+from comfortd.api.routers.base import Id, Running, Strict, read_by, stored_router
 from comfortd.formats.zones import iso_time
 from comfortd.inputs.errors import InputError
+from comfortd.inputs.kinds import Text
 
 if TYPE_CHECKING:
     from comfortd.connectors.status import ConnectorStatus
@@ -48,6 +50,10 @@ class ConnectorReply(ConnectorSummary):
     points: list[PointReply]
 
 
+class Resumption(Strict):
+    zone: Annotated[str, Field(description="Only its points."), read_by(Text("", 64))] = ""
+
+
 def summary(status: "ConnectorStatus") -> ConnectorSummary:
     counts = Counter(point.state for point in status.points)
     return ConnectorSummary(**asdict(status), time=iso_time(status.at), point_counts=counts)
@@ -67,3 +73,17 @@ async def get_connector(name: Id, runtime: Running) -> ConnectorReply:
             points = [PointReply(**asdict(point)) for point in status.points]
             return ConnectorReply(**summary(status).model_dump(), points=points)
     raise InputError("unknown_connector", "id", "There is no such connector.")
+
+
+@router.post("/connectors/{id}/resume", status_code=204)
+async def resume_connector(
+    name: Id, which: Annotated[Resumption, Query()], runtime: Running
+) -> None:
+    """Take back, at the next beat, the points that someone else has changed."""
+    from comfortd.runtime.connecting import resume
+
+    if (planned := next((x for x in runtime.connectors if x.config.name == name), None)) is None:
+        raise InputError("unknown_connector", "id", "There is no such connector.")
+    if which.zone and not any(x.target == which.zone and x.written for x in planned.points):
+        raise InputError("unknown_zone", "zone", "The connector writes no point of that zone.")
+    await runtime.store.write(lambda site: resume(site, name, which.zone))

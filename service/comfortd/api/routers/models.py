@@ -35,6 +35,9 @@ Now: Any = create_model(
     vote_offset=(float, ...),
     warming_up=(bool, ...),
     next_start=(str | None, ...),
+    occupied_heating_setpoint=(float, ...),
+    occupied_cooling_setpoint=(float, ...),
+    in_control=(bool, ...),
 )
 Limit = Annotated[
     int,

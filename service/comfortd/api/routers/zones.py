@@ -57,7 +57,7 @@ class ListedZone(BaseModel):
 
 class Setting(BaseModel):
     value: Any
-    source: str = Field(description="zone, building or default.")
+    source: str = Field(description="zone, building, device or default.")
 
 
 class ZoneReply(ListedZone):

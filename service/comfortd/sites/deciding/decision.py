@@ -17,6 +17,7 @@ from comfortd.models.bundle import Bundle
 from comfortd.sites.deciding import causes, pacing
 from comfortd.sites.deciding.band import Band, band_of, refinements_of
 from comfortd.sites.deciding.conditions import Conditions, conditions_of, shared_by
+from comfortd.sites.deciding.in_use import in_use
 from comfortd.sites.deciding.intent import intent_of
 from comfortd.sites.deciding.limits import Goal, goal_of
 from comfortd.sites.deciding.requests import kept_dry, requested
@@ -103,9 +104,15 @@ def conclude(
     (heating, setpoint, cooling), status = moved.setpoints, conditions.status
     facts = (goal.comfortable, limited_by, status, troubles, band.pmv, moved.pace, basis)
     new = memory.decision = Decision(heating, setpoint, cooling, intent, *facts)
+    new.in_use = in_use(last if asked.basis else None, new, goal, air, profile, now)
     if last and moved.setpoints == (last.heating, last.setpoint, last.cooling):
         new.by_votes = last.by_votes
-        if events or moved.pace != last.pace or intent != last.intent or troubles != last.troubles:
+        if events or (moved.pace, intent, troubles, new.in_use) != (
+            last.pace,
+            last.intent,
+            last.troubles,
+            last.in_use,
+        ):
             zone.changed = True  # the next decision depends on these
     else:
         if intent.votes:

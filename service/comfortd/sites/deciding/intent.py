@@ -27,14 +27,27 @@ def intent_of(zone: Zone, conditions: Conditions, now: float) -> Intent:
         _presence(zone, values, scheduled, now),
         _forced(overrides, now) if (overrides := zone.overrides) else None,
     )
+    if "device_offset" in values:
+        intent.device_dial = _on_step(zone, values["device_offset"])
+        intent.dial += intent.device_dial - values["device_offset"]
     intent.phase = start.phase_of(zone, conditions, intent, now)
     return intent
 
 
 def dial_of(zone: Zone, conditions: Conditions) -> float:
     """The operator's dial and the thermostat's add up."""
-    dial: float = zone.profile.values["offset"] + conditions.values.get("offset", 0.0)
-    return dial
+    values = conditions.values
+    dial: float = zone.profile.values["offset"] + values.get("offset", 0.0)
+    return dial + values["device_offset"] if "device_offset" in values else dial
+
+
+def _on_step(zone: Zone, kelvin: float) -> float:
+    """In whole steps, so that what is left to write is on the device's step too."""
+    step, last = 1.0 / zone.profile.grid.per_kelvin, zone.memory.decision
+    kept = last.intent.device_dial if last else 0.0
+    return (
+        kept if abs(kelvin - kept) < max(0.75 * step, 0.099) else float(round(kelvin / step) * step)
+    )
 
 
 def vote_offset(zone: Zone) -> float:

@@ -20,7 +20,12 @@ from comfortd.sites.state import Event, Intent, Pace, Zone
 _SMALLEST_SHIFT = 0.099  # K; less at a time is a dial's noise, or the fading of votes
 _RUNNING = 30.0  # s between two air temperatures, which shows that a zone is past being set up
 # The events after which earlier setpoints say nothing, with their causes.
-_AFRESH = {"reset": "edit", "upgrade": "recalculation", "sensor": "sensor:found"}
+_AFRESH = {
+    "reset": "edit",
+    "upgrade": "recalculation",
+    "sensor": "sensor:found",
+    "device": "device",
+}
 _NEW_BAND = ("settings", "clothing", "activity")
 
 Under: TypeAlias = Callable[[Intent], tuple[Goal, Guards]]  # the goal for some other intent

@@ -99,4 +99,6 @@ def _columns(rows: list[_Row]) -> Inputs:
         columns = zip(*(own.values() for own in layer), strict=True)
         for (name, x), column in zip(layer[0].items(), columns, strict=True):
             values[name] = np.fromiter(column, type(x), count) if type(x) in (float, bool) else x
-    return Inputs.checked(values, first.units, count)
+    inputs = Inputs.checked(values, first.units, count)
+    inputs.step_units = first.step_units
+    return inputs

@@ -25,6 +25,7 @@ export const GROUPS = {
     { name: "setback_cooling", label: "Cooling setpoint when empty", usual: 32 },
   ],
   "Thermostat": [
+    { name: "shadow", label: "Shadow mode", options: YES_NO, hint: "Yes hands the thermostat back to the BMS. comfortd goes on deciding and recording." },
     { name: "step", label: "Step", unitOf: "tdb", hint: "The smallest change that it accepts" },
     { name: "mode", label: "Single setpoint", options: [["auto", "Middle of the band"], ["heat", "The heating setpoint"], ["cool", "The cooling setpoint"]], hint: "For a unit that takes only one" },
     { name: "min_gap", label: "Least gap", hint: "Between the heating and the cooling setpoint" },

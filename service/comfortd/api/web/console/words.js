@@ -14,7 +14,7 @@ const FIELDS = {
   tdb: "Air temperature", tr: "Radiant temperature", tg: "Globe temperature", t_surface: "Coldest surface",
   rh: "Humidity", dew_point: "Dew point", wet_bulb: "Wet bulb", pressure: "Pressure",
   v: "Air speed", vr: "Relative air speed", t_out: "Outdoor temperature", t_running_mean: "Recent outdoor mean",
-  occupied: "Occupancy", motion: "Motion", window_open: "Window open", demand_level: "Demand level", clo_dynamic: "Clothing in motion",
+  occupied: "Occupancy", motion: "Motion", device_offset: "The thermostat's own dial", window_open: "Window open", demand_level: "Demand level", clo_dynamic: "Clothing in motion",
   heating_setpoint: "Heating setpoint", cooling_setpoint: "Cooling setpoint", pmv_now: "Comfort (PMV)",
   ...Object.fromEntries(SETTINGS.map(({ name, label }) => [name, label])),
 };
@@ -41,6 +41,7 @@ const CAUSES = {
   activity: drifted("Activity", "People are more active", "People are less active"),
   mode: { any: "Changeover", heat: "Changeover to heating", cool: "Changeover to cooling" },
   sensor: { any: "A sensor", lost: "A sensor was lost", found: "A sensor began to report" },
+  device: { any: "The device takes other steps or limits" },
   edit: { any: "Settings were edited" },
   recalculation: { any: "comfortd or its models were replaced" },
 };

@@ -1,4 +1,7 @@
-"""A decision remembers its intent and its pacing. What a zone learns is kept in two parts."""
+"""A decision remembers its intent and its pacing. What a zone learns is kept in two parts.
+
+A connector's hold has one stage in place of three flags.
+"""
 
 from typing import Any
 
@@ -37,6 +40,20 @@ def upgrade() -> None:
         found = connection.execute(table.select())
         if rows := [{"place": x.id, "memory": converted(x.memory)} for x in found]:
             connection.execute(table.update().where(table.c.id == sa.bindparam("place")), rows)
+    parts = sa.table(
+        "connectors", sa.column("name"), sa.column("part"), sa.column("content", sa.LargeBinary)
+    )
+    for x in connection.execute(parts.select().where(parts.c.part.startswith("holds:"))).all():
+        content = msgpack.encode([_staged(hold) for hold in msgpack.decode(x.content)])
+        this = (parts.c.name == x.name, parts.c.part == x.part)
+        connection.execute(parts.update().where(*this).values(content=content))
+
+
+def _staged(hold: dict[str, Any]) -> dict[str, Any]:
+    stage = "returning" if hold["releasing"] else "sent" if hold["shown"] is None else "held"
+    if not hold["holding"]:
+        stage = "free" if hold["yielded_at"] is None else "theirs"
+    return hold | {"stage": stage, "since": hold["yielded_at"] or max(hold["writes"], default=0.0)}
 
 
 def converted(packed: bytes) -> bytes:
