@@ -1,17 +1,21 @@
 """The faults of BACnet in the field, against rusty-bacnet and a relay that adds them."""
 
 import asyncio
+import re
 import socket
 import time
 from contextlib import asynccontextmanager, closing
 from functools import wraps
 
 import pytest
+from msgspec.structs import replace
 
 from comfortd.connectors.bacnet import Config
 from comfortd.connectors.check import check_connector
 from comfortd.connectors.contract import DeviceError, Point, PointError, Priorities, Report
 from comfortd.connectors.settings import Planned, read_connectors
+from comfortd.connectors.values import as_written, reading_of
+from comfortd.inputs.quantities import SI
 from tests.connectors.peers.bacnet import FAHRENHEIT, OBJECTS, PORT, rusty_devices
 from tests.connectors.peers.bacnet_wire import (
     DROP,
@@ -25,6 +29,7 @@ from tests.connectors.peers.bacnet_wire import (
 from tests.namespace import isolated
 
 NOTIFICATION = b"\x10\x02"
+NO_STATE_TEXT = bytes.fromhex("296e5e910291205f")  # unknown-property
 PLAIN = {"present_value_access": "writable"}
 
 
@@ -103,7 +108,7 @@ def too_long(apdu):
         (lambda x: bytes([0x71, x[2], 4]) if too_long(x) else None, 15),
         (lambda x: bytes([0x60, x[2], 1]) if too_long(x) else None, 15),
         (lambda x: DROP if too_long(x) else None, 15),
-        (lambda x: bytes([0x60, x[2], 9]) if x[3] == READ_MULTIPLE else None, 101),
+        (lambda x: bytes([0x60, x[2], 9]) if x[3] == READ_MULTIPLE else None, 102),
     ],
     ids=["willing", "no segmentation", "overflow", "drops it", "no ReadPropertyMultiple"],
 )
@@ -159,6 +164,110 @@ async def test_flags_units_and_kinds_of_object(bench):
             Report(True),
             Report(False),
         ]
+
+
+def meant(points, reports):
+    readings = [reading_of(*pair, SI, 0.0) for pair in zip(points, reports, strict=True)]
+    return [x.error.message if x.error else x.value for x in readings]
+
+
+@in_a_loop
+async def test_states_are_understood_by_their_usual_names(bench):
+    names = dict.fromkeys(
+        ("Temporary Occupied", "TempOcc", "Occupied Bypass", "OCC_OVERRIDE"), True
+    )
+    names |= dict.fromkeys(("Stand-By", "Unoccup", "Un-Occupied", "Not Occupied"), False)
+    bench.start({"multi-state-input:1": {"number_of_states": len(names)}})
+    points = [bench.point("multi-state-input:1", "occupied")]
+    for index, name in enumerate(names, 1):
+        bench.set(points[0].point, "state_text", ["character_string", name], None, index)
+    async with bench.linked(cov=False):
+        for index, name in enumerate(names, 1):
+            bench.measure(points, ["unsigned", index])
+            assert meant(points, await bench.reports(points)) == [names[name]], name
+
+
+@in_a_loop
+async def test_a_rows_values_and_unit_overrule_the_device(bench):
+    bench.start(
+        {
+            "binary-input:1": {"set": {"inactive_text": ["character_string", "DAY"]}},
+            "multi-state-input:1": {"number_of_states": 2},
+            "analog-input:1": {"present_value": 21.5, "units": 98},  # per cent
+            "multi-state-value:1": {"number_of_states": 2},
+        }
+    )
+    bench.set("multi-state-input:1", "state_text", ["character_string", "Night"], None, 1)
+    by_name, by_number = (("day", "true"), ("night", "false")), (("0", "true"), ("1", "false"))
+    points = [
+        replace(bench.point(x, "occupied"), values=values)
+        for x in ("binary-input:1", "multi-state-input:1")
+        for values in (by_name, by_number)
+    ]
+    points += [replace(air := bench.point("analog-input:1"), unit="C"), air]
+    flag = bench.point("multi-state-value:1", "in_control", True)
+    flag = replace(flag, values=(("2", "true"), ("1", "false")))
+    async with bench.linked() as link:
+        for point in (*points, flag):
+            link.resolution(point)
+        with pytest.raises(PointError, match="by its number"):
+            link.resolution(replace(flag, values=by_name))
+        reports = await bench.reports(points)
+        assert [(x.value, x.state_name) for x in reports[:4:2]] == [(0, "DAY"), (1, "Night")]
+        *found, unlisted = meant(points, reports)
+        assert found == [True, True, False, False, 21.5]
+        assert "give the unit in the list" in unlisted
+        await link.write(flag, as_written(flag, True))
+        assert await bench.values([flag]) == [2]
+    bench.wire.alter = lambda x: re.sub(rb"(?s)\x29\x6e\x4e.*?\x4f", NO_STATE_TEXT, x)
+    async with bench.linked():
+        reports = await bench.reports(points[3:4])
+        assert (reports, meant(points[3:4], reports)) == ([Report(1)], [False])
+
+
+@pytest.mark.parametrize("named", ["", f"#{PORT}"])
+@in_a_loop
+async def test_another_device_at_the_address_is_neither_read_nor_written(bench, named):
+    point = bench.point("analog-value:1", "occupied_heating_setpoint", True)
+    point = replace(point, device=point.device + named)
+    mismatch = f"device 7 answers at the address of device {PORT}"
+    bench.start(OBJECTS)
+    async with bench.linked(timeout=0.2) as link:
+        for outage in (False, True):
+            await bench.values([point])
+            assert (await bench.values([point]), len(bench.wire.requests)) == ([19], 1)
+            bench.call("stop", PORT)
+            if outage:
+                with pytest.raises(DeviceError, match="no answer"):
+                    await bench.values([point])
+            bench.start(OBJECTS, instance=7)
+            for points in ([], [point]):  # a device with only a heartbeat has none to read
+                with pytest.raises(DeviceError, match=mismatch):
+                    await link.read(point.device, points, False)
+                with pytest.raises(DeviceError, match=mismatch):
+                    await link.write(point, 21.0)
+            assert not bench.wire.sent(WRITE)
+            bench.call("stop", PORT)
+            bench.start(OBJECTS)
+        await link.write(point, 21.0)
+        assert await bench.values([point]) == [21]
+
+
+@in_a_loop
+async def test_a_device_without_the_wildcard_is_checked_if_its_row_names_it(bench):
+    bench.start(OBJECTS)
+    wildcard = bytes.fromhex("0c023fffff")
+    bench.wire.intercept = lambda x: (
+        bytes([0x50, x[2], x[3], 0x91, 1, 0x91, 31]) if wildcard in x else None
+    )
+    point = bench.point("analog-value:1", "setpoint", True)
+    async with bench.linked() as link:
+        for right in (point, replace(point, device=f"{point.device}#{PORT}")):
+            await bench.values([right])
+            assert (await bench.values([right]), len(bench.wire.requests)) == ([19], 1)
+        with pytest.raises(DeviceError, match="another device answers at the address of device 0"):
+            await link.write(replace(point, device=f"{point.device}#0"), 21.0)
+    assert not bench.wire.sent(WRITE)
 
 
 @in_a_loop
@@ -440,6 +549,9 @@ def test_unsafe_options_are_refused(options, cause):
         ("tdb", "192.0.2.255", "analog-input:1", "broadcast"),
         ("tdb", "255.255.255.255", "analog-input:1", "one device"),
         ("tdb", "5:255@192.0.2.1", "analog-input:1", "one device"),
+        ("tdb", "192.0.2.21#4194303", "analog-input:1", "one device"),
+        ("tdb", "192.0.2.21#", "analog-input:1", "one device"),
+        ("heating_offset", "5:12@192.0.2.1#7", "binary-value:1", "cannot hold"),
         ("tdb", "192.0.2.10", "analog-input:1", "our own"),
         ("tdb", "192.0.2.21", "analogInput:1", "analog-input"),
         ("tdb", "192.0.2.21", "analog-input:4194303", "not an object"),

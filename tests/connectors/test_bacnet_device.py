@@ -3,14 +3,18 @@
 import asyncio
 import json
 import os
+import socket
 import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from bacpypes3.basetypes import COVSubscription
+from bacpypes3.constructeddata import ListOf
 
 from comfortd.connectors.bacnet import Config
 from comfortd.connectors.contract import Shown
+from tests.connectors.peers.bacnet_wire import decoded, framed
 from tests.connectors.peers.node import node_environment
 from tests.namespace import isolated
 from tests.server import eventually, running
@@ -112,11 +116,11 @@ def test_a_bms_finds_feeds_and_follows_a_zone(bms, tmp_path):
             "properties": [{"id": ALL}],
         }
         device = bms.call("readPropertyMultiple", US, [everything])["result"]["values"][0]
-        assert len(next(x["value"] for x in device["values"] if x["id"] == OBJECT_LIST)) == 31
+        assert len(next(x["value"] for x in device["values"] if x["id"] == OBJECT_LIST)) == 33
 
         bms.subscribe(AI, 103, confirmed=True)
         client.delete("/zones/hall").raise_for_status()
-        eventually(lambda: bms.read(DEVICE, 4001, OBJECT_LIST, arrayIndex=0) == 16)
+        eventually(lambda: bms.read(DEVICE, 4001, OBJECT_LIST, arrayIndex=0) == 17)
     with serving(tmp_path) as client:
         client.put("/zones/attic", json={}).raise_for_status()
         eventually(lambda: bms.read(AI, 301, NAME) == "attic.heating_setpoint")
@@ -166,7 +170,8 @@ def test_only_sensible_readings_can_be_written(bms):
         assert bms.write(AV, 111, NULL, None) is None
         assert (link.received(), bms.read(AI, 103), bms.read(AV, 111, NAME)) == ([], 25, "z1.tdb")
         assert [bms.write(AV, 111, REAL, x) for x in (20, 21.3)] == [None, None]
-        assert link.received() == [("z1", "tdb", 21.3)]
+        assert bms.write(BV, 123, ENUMERATED, 1) is None
+        assert link.received() == [("z1", "tdb", 21.3), ("z1", "motion", 1)]
 
     with_zones(1, story)
 
@@ -174,10 +179,10 @@ def test_only_sensible_readings_can_be_written(bms):
 def test_a_long_object_list_comes_in_segments_or_by_index(bms):
     def story(link, show):
         listed = bms.read(DEVICE, 4001, OBJECT_LIST)
-        assert (len(listed), listed[-1]) == (1 + 40 * 15, {"type": BV, "instance": 4022})
+        assert (len(listed), listed[-1]) == (1 + 40 * 16, {"type": BV, "instance": 4023})
         show(25.0, 2000)
         assert "Abort" in bms.read(DEVICE, 4001, OBJECT_LIST)
-        assert bms.read(DEVICE, 4001, OBJECT_LIST, arrayIndex=30_001)["instance"] == 200_022
+        assert bms.read(DEVICE, 4001, OBJECT_LIST, arrayIndex=32_001)["instance"] == 200_023
 
     with_zones(40, story)
 
@@ -203,3 +208,29 @@ def test_subscribers_hear_of_changes_and_of_values_gone_stale(bms):
         assert bms.read(BI, 107) == 0
 
     with_zones(2, story, interval=1)
+
+
+def test_the_active_subscriptions_are_listed(bms):
+    def active():
+        with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as udp:
+            udp.bind(("127.0.0.8", 0))
+            udp.settimeout(5)
+            # ReadProperty of device 4001's property 152
+            udp.sendto(framed(bytes.fromhex("01040005010c0c02000fa11998")), (US["address"], 47808))
+            return decoded(udp.recv(2000)[6:]).propertyValue.cast_out(ListOf(COVSubscription))
+
+    def story(link, show):
+        assert active() == []
+        bms.subscribe(AI, 103, confirmed=True)
+        bms.subscribe(BI, 107, confirmed=False, lifetime=0)
+        first, second = active()
+        address = first.recipient.recipient.address
+        assert (address.networkNumber, address.macAddress.hex()) == (0, "7f000009bac1")
+        assert first.recipient.processIdentifier == 7
+        assert str(first.monitoredPropertyReference.objectIdentifier) == "analog-input,103"
+        assert first.issueConfirmedNotifications and 50 < first.timeRemaining <= 60
+        assert (second.issueConfirmedNotifications, second.timeRemaining) == (False, 0)
+        bms.subscribe(AI, 103, confirmed=True, cancel=True)
+        assert len(active()) == 1
+
+    with_zones(1, story)

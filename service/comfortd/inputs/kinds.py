@@ -156,20 +156,26 @@ class Choice:
     stand_in = default
 
 
-# As controllers and their exports spell a state.
+_OCCUPIED = ("occupied", "occup", "occ")
+_IN_USE = ("{}", "temporary{}", "temp{}", "tmp{}", "{}bypass", "{}override")
+_NOT_IN_USE = ("un{}", "not{}", "{}standby")
+# As controllers and their exports spell a state, without what stands between its words.
 FLAG_WORDS = {
     **dict.fromkeys(("true", "on", "yes", "y", "1", "open", "active", "wahr", "ja"), True),
-    **dict.fromkeys(("occupied", "occ", "present", "detected", "home", "bypass"), True),
+    **dict.fromkeys(("present", "detected", "home", "bypass"), True),
     **dict.fromkeys(("false", "off", "no", "n", "0", "closed", "inactive", "falsch"), False),
-    **dict.fromkeys(("nein", "unoccupied", "unocc", "vacant", "absent", "clear"), False),
-    **dict.fromkeys(("away", "not_home", "standby"), False),
+    **dict.fromkeys(("nein", "vacant", "absent", "clear"), False),
+    **dict.fromkeys(("away", "nothome", "standby", "stby"), False),
+    **{form.format(word): True for form in _IN_USE for word in _OCCUPIED},
+    **{form.format(word): False for form in _NOT_IN_USE for word in _OCCUPIED},
 }
+_FILLING = re.compile(r"(?<=[a-z])[ _./-]+(?=[a-z])|\.0*$")
 _FLAG_TYPES = (str, numbers.Real, np.bool_)
 
 
 def flag_of(text: str) -> bool | None:
-    """The state that "On", "not home" or "1.0" stands for; None for any other word."""
-    return FLAG_WORDS.get(re.sub(r"\.0*$", "", _plain_word(text)))
+    """The state that "On", "Stand-By" or "1.0" stands for; None for any other word."""
+    return FLAG_WORDS.get(_FILLING.sub("", text.strip().lower()))
 
 
 @dataclass(frozen=True, slots=True)

@@ -30,7 +30,8 @@ class Devices:
         options = {"device_name": "VAV-1", "broadcast_address": "127.255.255.255"} | options
         if options.pop("is_bbmd", False):
             options["bbmd"] = rusty.Bbmd(accept_foreign_devices=True)
-        server = rusty.BACnetServer(port, port=port, **{"interface": "127.0.0.1"} | options)
+        instance = options.pop("instance", port)
+        server = rusty.BACnetServer(instance, port=port, **{"interface": "127.0.0.1"} | options)
         for point, given in objects.items():
             kind, instance = point.replace("multi-state", "multistate").replace("-", "_").split(":")
             facts = {"name": point} | {k: x for k, x in given.items() if k != "set"}

@@ -11,7 +11,10 @@ from comfortd.inputs.errors import excerpt
 
 STANDARD_PORT = 47808
 _OWN = re.compile(r"([\d.]+(?:/[\d.]+)?)(?::(\d{1,5}))?")
-_DEVICE = re.compile(r"(?:(\d{1,5}):(\d{1,3}|0x(?:[\da-fA-F]{2}){1,7})@)?([\d.]+)(?::(\d{1,5}))?")
+_DEVICE = re.compile(
+    r"(?:(\d{1,5}):(\d{1,3}|0x(?:[\da-fA-F]{2}){1,7})@)?([\d.]+)(?::(\d{1,5}))?(?:#(\d{1,7}))?"
+)
+_LAST_INSTANCE = 4_194_302
 
 
 class Own(NamedTuple):
@@ -60,8 +63,9 @@ def own_address(text: str) -> Own:
 
 @cache
 def station(text: str) -> Station:
+    """Of ADDRESS or ADDRESS#INSTANCE."""
     try:
-        if match := _DEVICE.fullmatch(text):
+        if (match := _DEVICE.fullmatch(text)) and int(match[5] or 0) <= _LAST_INSTANCE:
             network, mac, host, port = *match.groups()[:3], int(match[4] or STANDARD_PORT)
             if _is_one_host(IPv4Address(host), port):
                 if network is None:
@@ -72,9 +76,15 @@ def station(text: str) -> Station:
     except ValueError:
         pass
     raise PointError(
-        f"'{excerpt(text)}' is not one device's address, such as 192.0.2.21, 192.0.2.21:47809 "
-        "or, for MAC 12 on network 5 behind a router, 5:12@192.0.2.1"
+        f"'{excerpt(text)}' is not one device's address, such as 192.0.2.21, 192.0.2.21:47809, "
+        "192.0.2.21#1001 with its instance or, for MAC 12 on network 5 behind a router, "
+        "5:12@192.0.2.1"
     )
+
+
+def instance_of(text: str) -> int | None:
+    """The one that a valid address names, if any."""
+    return int(digits) if (digits := text.partition("#")[2]) else None
 
 
 def _is_one_host(ip: IPv4Address, port: int) -> bool:

@@ -55,6 +55,7 @@ SLOTS = {
     16: Slot(Kind.ANALOG_VALUE, "offset"),
     21: Slot(Kind.BINARY_VALUE, "occupied"),
     22: Slot(Kind.BINARY_VALUE, "window_open"),
+    23: Slot(Kind.BINARY_VALUE, "motion"),
 }
 _LAST_ZONE = 0x3FFFFF // _PER_ZONE - 1
 
@@ -77,7 +78,7 @@ class Catalogue:
         if before.keys() != self._zones.keys():
             numbers = sorted(self._zones)
             self._objects = [self.device, *(_identifier(n, x) for n in numbers for x in SLOTS)]
-            self._revision = zlib.crc32(repr(numbers).encode())  # the same after a restart
+            self._revision = zlib.crc32(repr((numbers, *SLOTS)).encode())  # outlasts a restart
             self._written = {k: x for k, x in self._written.items() if self._find(Identifier(k))}
 
     def named(self, name: str) -> Identifier | None:
@@ -192,6 +193,7 @@ class Catalogue:
             Property.APDU_TIMEOUT: round(self._config.timeout * 1000),
             Property.NUMBER_OF_APDU_RETRIES: 1,
             Property.DEVICE_ADDRESS_BINDING: (),
+            Property.ACTIVE_COV_SUBSCRIPTIONS: (),  # the server fills it in
             Property.DATABASE_REVISION: self._revision,
         }
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from comfortd.connectors.bacnet import objects
-from comfortd.connectors.bacnet.addresses import Station, own_address, station
+from comfortd.connectors.bacnet.addresses import Station, instance_of, own_address, station
 from comfortd.connectors.bacnet.config import Config
 from comfortd.connectors.bacnet.controller import Controller, RestartedError
 from comfortd.connectors.bacnet.numbers import Property, RefusedError, Service, Unconfirmed
@@ -19,6 +19,7 @@ class BacnetLink:
         self._config = config
         self._stack = stack = Stack(config, broadcasts=config.shows_zones)
         self._controllers: dict[Station, dict[str, Controller]] = {}  # by how rows spell it
+        self._instances: dict[str, int | None] = {}  # these outlast an outage
         self._server = Server(stack, config) if config.shows_zones else None
         stack.confirmed[Service.COV_NOTIFICATION] = self._notified
         stack.unconfirmed[Unconfirmed.COV_NOTIFICATION] = self._notified
@@ -39,6 +40,8 @@ class BacnetLink:
             return [x._replace(reconnected=True) for x in await self._read(device, points, True)]
 
     async def write(self, point: Point, value: Raw | None) -> None:
+        if not self._controller(point.device).recognised:
+            await self._read(point.device, (), False)  # another may have its address by now
         identifier = objects.identifier_of(point.point)
         content = context(0, identifier) + context(1, Property.PRESENT_VALUE)
         content += enclose(3, objects.encoded(identifier.kind, value))
@@ -60,14 +63,21 @@ class BacnetLink:
     def received(self) -> Sequence[tuple[str, str, Raw]]:
         return self._server.received() if self._server else ()
 
-    async def _read(self, device: str, points: Sequence[Point], thorough: bool) -> list[Report]:
+    def _controller(self, device: str) -> Controller:
         known = self._controllers.setdefault(station(device), {})
         if device not in known:
-            known[device] = Controller(self._stack, station(device), self._config)
+            instance = self._instances.get(device, instance_of(device))
+            known[device] = Controller(self._stack, station(device), self._config, instance)
+        return known[device]
+
+    async def _read(self, device: str, points: Sequence[Point], thorough: bool) -> list[Report]:
+        controller = self._controller(device)
         try:
-            return await known[device].read(points, thorough)
+            return await controller.read(points, thorough)
         except DeviceError:
-            del known[device]  # what answers next may have other units, and no subscriptions
+            self._instances[device] = controller.instance
+            # What answers next may have other units, and no subscriptions.
+            self._controllers[station(device)].pop(device, None)
             raise
 
     async def _notified(self, device: Station, tags: Tags) -> None:

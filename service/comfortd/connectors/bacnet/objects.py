@@ -21,9 +21,9 @@ from comfortd.connectors.bacnet.numbers import (
 from comfortd.connectors.bacnet.reader import Result, single
 from comfortd.connectors.bacnet.tags import Bits, Enumerated, Identifier
 from comfortd.connectors.contract import Point, PointError, Priorities, Raw, Report
-from comfortd.connectors.values import SETPOINTS, WORDS, quantity_of
+from comfortd.connectors.values import OFFSETS, SETPOINTS, WORDS, as_written, quantity_of
 from comfortd.inputs.errors import excerpt, suggestion
-from comfortd.inputs.kinds import Flag, Number
+from comfortd.inputs.kinds import Flag, Number, flag_of
 from comfortd.inputs.quantities import Quantity
 from comfortd.sites.fields import SENSORS
 
@@ -31,12 +31,8 @@ KINDS = {x.name.lower().replace("_", "-"): x for x in Kind if x != Kind.DEVICE}
 NAMES: dict[int, str] = {kind: name for name, kind in KINDS.items()}
 _FAULT, _OVERRIDDEN, _OUT_OF_SERVICE = 0x40, 0x20, 0x10  # of the status flags
 _SLOTS = 16
-# What controllers call the states of occupancy, a window and a mode.
-_STATES: dict[str, Raw] = {
-    **dict.fromkeys(("occupied", "occ", "bypass", "open", "on"), True),
-    **dict.fromkeys(("unoccupied", "unocc", "standby", "vacant", "closed", "off"), False),
-    **{"heating": "heat", "cooling": "cool"},
-}
+_MODES = {"heating": "heat", "cooling": "cool"}
+_BINARY_TEXTS = (Property.INACTIVE_TEXT, Property.ACTIVE_TEXT)  # of 0 and 1
 
 
 class Facts(NamedTuple):
@@ -44,7 +40,7 @@ class Facts(NamedTuple):
 
     unit: str | None
     increment: float  # the change at which it notifies
-    states: tuple[str, ...]
+    states: Mapping[Raw | None, str]  # their names, by number
 
 
 @cache
@@ -66,15 +62,27 @@ def resolution(point: Point) -> float:
     if point.written and kind in INPUTS:
         raise PointError(f"{field} is written, but {point.point} is an input")
     suits = {*ANALOG, *BINARY}
-    if field in (*SETPOINTS, "pmv_now") or isinstance(SENSORS.get(field), Number):
+    if point.values:
+        suits = _can_hold_values(point)
+    elif field in (*SETPOINTS, *OFFSETS, "pmv_now") or isinstance(SENSORS.get(field), Number):
         suits = ANALOG | (MULTI_STATE if field == "demand_level" else set())
     elif field in WORDS or field == "mode":
         suits = {*MULTI_STATE, Kind.CHARACTERSTRING_VALUE, *(ANALOG if point.written else ())}
     elif isinstance(SENSORS.get(field), Flag):
         suits |= MULTI_STATE
     if kind not in suits:
-        raise PointError(f"{point.point} cannot hold {field}")
+        what = "these values: a state is written by its number" if point.values else field
+        raise PointError(f"{point.point} cannot hold {what}")
     return float(kind in WHOLE or (field in WORDS and kind != Kind.CHARACTERSTRING_VALUE))
+
+
+def _can_hold_values(point: Point) -> set[Kind]:
+    if not point.written:
+        return set(KINDS.values())
+    raws = {as_written(point, meaning) for _, meaning in point.values}
+    if all(isinstance(x, float) for x in raws):
+        return ANALOG | MULTI_STATE | (BINARY if raws <= {0.0, 1.0} else set())
+    return {Kind.CHARACTERSTRING_VALUE} if all(isinstance(x, str) for x in raws) else set()
 
 
 def lasting(point: Point, *, subscribing: bool) -> tuple[Property, ...]:
@@ -83,15 +91,21 @@ def lasting(point: Point, *, subscribing: bool) -> tuple[Property, ...]:
     if kind in ANALOG:
         watched = subscribing and not point.written
         return (Property.UNITS, Property.COV_INCREMENT) if watched else (Property.UNITS,)
-    return (Property.STATE_TEXT,) if kind in MULTI_STATE and not point.written else ()
+    if kind in MULTI_STATE and (point.values or not point.written):
+        return (Property.STATE_TEXT,)
+    return _BINARY_TEXTS if kind in BINARY and point.values else ()
 
 
 def facts_of(results: Mapping[int, Result]) -> Facts:
     increment, texts = single(results.get(Property.COV_INCREMENT)), results.get(Property.STATE_TEXT)
+    if isinstance(texts, list):
+        names = dict(enumerate((text for _, text in texts), 1))
+    else:
+        names = dict(enumerate(single(results.get(x)) for x in _BINARY_TEXTS))
     return Facts(
         unit_symbol(single(results.get(Property.UNITS))),
         increment if isinstance(increment, float | int) and increment > 0 else 0.0,
-        tuple(str(x).strip().lower() for _, x in texts) if isinstance(texts, list) else (),
+        {number: x.strip() for number, x in names.items() if isinstance(x, str) and x.strip()},
     )
 
 
@@ -111,14 +125,18 @@ def reading(point: Point, facts: Facts, value: Result, flags: Result) -> Report:
         fault = "the device flags it as faulty"
     elif _flags(flags) & _OUT_OF_SERVICE and not point.written:
         fault = "it is out of service"
+    elif point.values:
+        if point.written and isinstance(raw, str):
+            raw = raw.lower()  # as we write it
+        return Report(raw, unit=facts.unit, state_name=facts.states.get(raw))
     elif not point.written and identifier_of(point.point).kind in MULTI_STATE:
         if isinstance(SENSORS[point.field], Number):
             return Report(raw)
         # The numbers mean nothing by themselves: 1 may be occupied, or unoccupied.
-        if not (isinstance(raw, float) and 1 <= raw <= len(facts.states)):
-            return Report(None, "the device has no name for its state")
-        name = facts.states[int(raw) - 1]
-        raw = _STATES.get(name, name)
+        if not (name := facts.states.get(raw, "").lower()):
+            return Report(None, "the device has no name for its state; give the row values")
+        state = flag_of(name) if isinstance(SENSORS[point.field], Flag) else None
+        raw = _MODES.get(name, name) if state is None else state
     return Report(raw, fault, facts.unit)
 
 

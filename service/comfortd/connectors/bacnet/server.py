@@ -33,6 +33,7 @@ from comfortd.connectors.contract import Raw, Shown
 _LONGEST_ANSWER = 32_000  # octets; an object list beyond it is read by index
 _MISSED_BEATS = 3
 _OPTIONAL = {
+    Property.ACTIVE_COV_SUBSCRIPTIONS,
     Property.DESCRIPTION,
     Property.RELIABILITY,
     Property.COV_INCREMENT,
@@ -103,6 +104,8 @@ class Server:
         if value is None:
             raise RefusedError("property", "unknown-property")
         if index is None:
+            if name == Property.ACTIVE_COV_SUBSCRIPTIONS:
+                return self._subscriptions()
             if isinstance(value, list) and 5 * len(value) > _LONGEST_ANSWER:
                 raise RefusedError(None, "buffer-overflow")
             return application(value)
@@ -111,6 +114,13 @@ class Server:
         if index > len(value):
             raise RefusedError("property", "invalid-array-index")
         return application(value[index - 1] if index else len(value))
+
+    def _subscriptions(self) -> bytes:
+        listed = b""
+        for subscription in self._subscribers.active():
+            if len(listed := listed + subscription) > _LONGEST_ANSWER:
+                raise RefusedError(None, "buffer-overflow")
+        return listed
 
     async def _read(self, _: Station, tags: Tags) -> bytes:
         parts = dict(tags)

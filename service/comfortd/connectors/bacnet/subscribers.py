@@ -3,6 +3,7 @@
 import asyncio
 import math
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -23,6 +24,8 @@ from comfortd.connectors.contract import DeviceError
 _MOST = 30_000  # subscriptions
 _MOST_SUBSCRIBERS = 64
 _PAUSE = 0.001  # s between notifications, so that a burst does not overrun a subscriber
+# A COV increment of 0. It is optional, but @bacnet-js/client cannot read a list without it.
+_ANY_CHANGE = bytes.fromhex("4c00000000")
 _REPORTED = (Property.PRESENT_VALUE, Property.STATUS_FLAGS)
 
 
@@ -63,6 +66,21 @@ class Subscribers:
         for subscriber, theirs in self._all.items():
             self._check(subscriber, {key for key in theirs if identifier in (None, key[1])})
 
+    def active(self) -> Iterator[bytes]:
+        """Each as a BACnetCOVSubscription."""
+        now = time.monotonic()
+        for subscriber, theirs in self._all.items():
+            recipient = enclose(0, enclose(1, application((subscriber.network, subscriber.mac))))
+            for (process, identifier), subscription in theirs.items():
+                if (left := subscription.ends - now) > 0.0:
+                    yield (
+                        enclose(0, recipient + context(1, process))
+                        + enclose(1, context(0, identifier) + context(1, Property.PRESENT_VALUE))
+                        + context(2, subscription.confirmed)
+                        + context(3, _time_remaining(left))
+                        + _ANY_CHANGE
+                    )
+
     def close(self) -> None:
         for task in self._telling.values():
             task.cancel()
@@ -98,7 +116,7 @@ class Subscribers:
         if values == subscription.told:
             return False
         content = context(0, process) + context(1, self._catalogue.device) + context(2, identifier)
-        content += context(3, math.ceil(left) if left < math.inf else 0) + enclose(4, values)
+        content += context(3, _time_remaining(left)) + enclose(4, values)
         if subscription.confirmed:
             with suppress(RefusedError):
                 await self._stack.ask(subscriber, Service.COV_NOTIFICATION, content)
@@ -106,3 +124,7 @@ class Subscribers:
             await self._stack.tell(subscriber, Unconfirmed.COV_NOTIFICATION, content)
         subscription.told = values
         return True
+
+
+def _time_remaining(seconds: float) -> int:
+    return math.ceil(seconds) if seconds < math.inf else 0  # 0 means for ever

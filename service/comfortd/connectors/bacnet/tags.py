@@ -151,6 +151,8 @@ def application(value: Any) -> bytes:
             return _tag(0x20, _integer(value))
         case str():
             return _tag(0x70, b"\x00" + value.encode(errors="replace"))
+        case bytes():
+            return _tag(0x60, value)
         case Bits():
             return _tag(0x80, bytes([value.unused]) + value.octets)
     return b"".join(map(application, value))
