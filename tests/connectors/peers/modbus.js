@@ -3,18 +3,23 @@ const { ServerTCP } = require("modbus-serial");
 const readline = require("readline");
 
 const state = JSON.parse(process.argv[3]); // unit -> address -> value
-const seen = { writes: [], reads: 0 };
+// refusal: an exception's code, or "silence". ignores: function -> "silence" or "acknowledgement".
+// most: the largest value that it takes. lag: ms until a write shows.
+const { refusal = 2, ignores = {}, most = 0xffff, lag = 0 } = JSON.parse(process.argv[4]);
+const seen = { writes: [], reads: 0, functions: [] };
+const silence = () => new Promise(() => {});
+let asked; // the latest request's function
 
-function registers(unit, address) {
-  if (!(unit in state)) return null;
-  if (!(address in state[unit])) throw { modbusErrorCode: 2, msg: "Illegal address" };
-  return state[unit];
+function refuse() {
+  if (refusal === "silence") return silence();
+  throw { modbusErrorCode: refusal, msg: "Refused" };
 }
 
 function read(address, count, unit) {
   seen.reads += 1;
-  if (!(unit in state)) return new Promise(() => {}); // a dead unit behind a gateway
-  return Array.from({ length: count }, (_, n) => registers(unit, address + n)[address + n]);
+  if (!(unit in state)) return silence(); // a dead unit behind a gateway
+  const values = Array.from({ length: count }, (_, n) => state[unit][address + n]);
+  return values.includes(undefined) ? refuse() : values;
 }
 
 const vector = {
@@ -24,11 +29,17 @@ const vector = {
   },
   getMultipleHoldingRegisters: read,
   setRegister: (address, value, unit) => {
-    registers(unit, address)[address] = value;
+    seen.functions.push(asked);
+    if (!(unit in state) || ignores[asked] === "silence") return silence();
+    if (ignores[asked]) return;
+    if (!(address in state[unit]) || value > most) return refuse();
+    const apply = () => (state[unit][address] = value);
+    lag ? setTimeout(apply, lag) : apply();
     seen.writes.push([address, value]);
   },
 };
 const server = new ServerTCP(vector, { host: "127.0.0.1", port: +process.argv[2], unitID: 255 });
+server._server.on("connection", (x) => x.prependListener("data", (frame) => (asked = frame[7])));
 server.on("socketError", () => {});
 server.on("initialized", () => console.log("{}"));
 readline.createInterface({ input: process.stdin }).on("line", (line) => {

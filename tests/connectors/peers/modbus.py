@@ -29,7 +29,8 @@ class _Server(socketserver.ThreadingTCPServer):
 
 
 class Thermostat:
-    def __init__(self, registers):
+    def __init__(self, registers, habits):
+        self.habits = json.dumps(habits)
         self.port, self.registers, self.earlier = free_port(), registers, []
         self.config = {"protocol": "modbus", "address": f"127.0.0.1:{self.port}", "timeout": 1}
         self.points = {
@@ -42,7 +43,7 @@ class Thermostat:
     def start(self):
         script = Path(__file__).with_name("modbus.js")
         self.process = subprocess.Popen(
-            ["node", script, str(self.port), json.dumps({1: self.registers})],
+            ["node", script, str(self.port), json.dumps({1: self.registers}), self.habits],
             env=os.environ | node_environment("modbus-serial@8.0.25"),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -90,8 +91,9 @@ class Thermostat:
 
 
 @contextmanager
-def thermostat(folder, registers=_START):
-    device = Thermostat(registers)
+def thermostat(folder, registers=_START, **habits):
+    """modbus.js lists the habits."""
+    device = Thermostat(registers, habits)
     device.start()
     try:
         yield device

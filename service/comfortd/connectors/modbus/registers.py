@@ -50,15 +50,18 @@ def register_of(text: str, word_order: str) -> Register:
     )
 
 
-def decoded(register: Register, cells: Sequence[int], sentinels: Sequence[float]) -> Report:
+def decoded(register: Register, cells: Sequence[int], sentinels: Sequence[float] | None) -> Report:
+    """With None for `sentinels`, no number is taken for a fault."""
     writable = register.table in WRITABLE and None  # only a write would show a read-only one
     if not register.type:
         return Report(bool(cells[0]), writable=writable)
     code, usual = _TYPES[register.type]
     words = cells[::-1] if register.word_order == "little" else cells
     (value,) = struct.unpack(f">{code}", struct.pack(f">{len(words)}H", *words))
+    if sentinels is None and math.isfinite(value):
+        return Report(float(value), writable=writable)
     fault = None
-    if value in usual or value in sentinels or not math.isfinite(value):
+    if value in (*usual, *(sentinels or ())) or not math.isfinite(value):
         fault = f"the device says {value:g}, which means that it has no reading"
     elif code == "f" and value and not 1e-9 < abs(value) < 1e9:
         fault = f"{value:g} is no real value; is the word order wrong?"
