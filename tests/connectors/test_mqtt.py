@@ -15,7 +15,9 @@ import yaml
 from comfortd.connectors.contract import DeviceError, Point, PointError, Report, Shown
 from comfortd.connectors.mqtt import Config
 from comfortd.connectors.settings import read_connectors
+from comfortd.connectors.values import as_written, reading_of
 from comfortd.inputs.errors import InputError
+from comfortd.inputs.quantities import SI
 from tests.connectors.peers.mqtt import Broker, Peer, retained, thermostat
 from tests.connectors.rig import Rig
 from tests.server import eventually, free_port
@@ -88,6 +90,8 @@ async def test_each_firmwares_payloads(broker, peer):
         ("tdb", "", "21.50\n", Report(21.5)),
         ("tdb", "#probes.1", {"probes": [3, "-4.5"]}, Report(-4.5)),
         ("occupied", "", "ON", Report(True)),
+        ("motion", "#occupancy", {"occupancy": True}, Report(True)),
+        ("device_offset", "", "-1.5", Report(-1.5)),
         ("window_open", "#!contact", {"contact": True}, Report(False)),  # true is closed
         ("mode", "#system_mode", {"system_mode": "heat"}, Report("heat")),
     ]
@@ -155,6 +159,9 @@ async def test_commands_are_spelt_for_the_device_and_never_retained(broker, peer
         ("setpoint", "cmnd/den/TempTargetSet", 72.0, b"72"),
         ("dehumidify", "z/plug/set#state", True, b'{"state":"ON"}'),
         ("ok", "alarm#!", True, b"OFF"),
+        ("in_control", "ours#!", False, b"ON"),
+        ("heating_offset", "den/offset", 1.5, b"1.5"),
+        ("dehumidify", "shellies/plug/relay/0/command", True, b"on"),
         ("action", "den/action", "heat", b"heat"),
     ]
     async with opened(config(broker.address)) as link:
@@ -170,13 +177,15 @@ async def test_a_written_point_shows_at_its_readback(broker, peer):
     esphome = Point("den", "setpoint", "", "node/target/command", written=True)
     tasmota = Point("den", "ok", "", "cmnd/x/POWER", readback="stat/x/RESULT#POWER", written=True)
     blind = Point("den", "pmv_now", "", "den/pmv", written=True)
-    points = (HEATING, esphome, tasmota, blind)
+    shelly = Point("den", "in_control", "", "shellies/a/relay/0/command", written=True)
+    points = (HEATING, esphome, tasmota, blind, shelly)
     shown = {"z/den": {"heat": 19}, "node/target/state": "24.0", "stat/x/RESULT": {"POWER": "ON"}}
-    for topic, payload in (shown | {"den/pmv": "1"}).items():
+    for topic, payload in (shown | {"den/pmv": "1", "shellies/a/relay/0": "off"}).items():
         peer.send(topic, payload, retain=True)
     await delivered(peer)
     async with opened(config(broker.address), *points) as link:
-        assert await values(link, *points) == await values(link, *points) == [19, 24, True, None]
+        for _ in range(2):
+            assert await values(link, *points) == [19, 24, True, None, False]
         await link.write(HEATING, 21.0)
         peer.send("z/den", {"heat": 19, "temperature": 20})  # not yet the echo
         asyncio.get_running_loop().call_later(0.2, peer.send, "z/den", {"heat": 21})
@@ -193,17 +202,67 @@ async def test_a_written_point_shows_at_its_readback(broker, peer):
 async def test_a_devices_own_will_interrupts_only_that_device(broker, peer):
     own = Point("den", "setpoint", "tele/den/LWT", "den/set", written=True)
     async with opened(config(broker.address), own, AIR) as link:
-        for offline, online in (("Offline", "Online"), ({"state": "offline"}, {"state": "online"})):
+        for offline, online in (
+            ("Offline", "Online"),
+            ({"state": "offline"}, {"state": "online"}),
+            ({"value": False, "status": "Dead"}, {"value": True, "status": "Asleep"}),
+        ):
             peer.send("den", "21")
             peer.send(own.device, offline)
             await delivered(peer)
             for _ in range(2):
                 with pytest.raises(DeviceError, match="is offline"):
                     await link.read(own.device, [own], False)
+            with pytest.raises(DeviceError, match="is offline"):
+                await link.write(own, 22.0)
             assert await values(link, AIR) == [None]
             peer.send(own.device, online)
             await delivered(peer)
             assert await readable(link, own, device=own.device) == [None]
+
+
+@asynchronous
+async def test_a_sensor_that_falls_asleep_keeps_its_reading(broker, peer):
+    air = Point("den", "tdb", "ht/online", "ht/temperature")
+    valve = Point("den", "setpoint", air.device, "ht/target/set", written=True)
+    async with opened(config(broker.address), air, valve) as link:
+        for t in (21, 22):
+            for topic, payload in ((air.device, "true"), (air.point, t), (air.device, "false")):
+                peer.send(topic, payload)
+            await delivered(peer)
+            reading, setpoint = await link.read(air.device, [air, valve], False)
+            assert reading == Report(t) and "offline" in setpoint.fault
+            peer.send(air.point, 30)  # a bridge's cached value
+            await delivered(peer)
+            with pytest.raises(DeviceError, match="is offline"):
+                await link.read(air.device, [air, valve], False)
+
+
+@asynchronous
+async def test_a_rows_values_say_what_a_message_means(broker, peer):
+    by_name, by_number = (("day", "true"), ("night", "false")), (("0", "true"), ("1", "false"))
+    cases = [
+        (by_name, "DAY", True),
+        (by_name, "Night", False),
+        (by_name, "ON", None),
+        (by_number, 0, True),
+        (by_number, True, False),
+        ((("off", "true"),), "OFF", True),
+    ]
+    points = [Point("den", "occupied", "", f"t/{n}#x", values=x[0]) for n, x in enumerate(cases)]
+    flag = Point("den", "in_control", "", "flag/set", written=True, values=by_name)
+    async with opened(config(broker.address), *points, flag) as link:
+        for n, case in enumerate(cases):
+            peer.send(f"t/{n}", {"x": case[1]})
+        await link.write(flag, as_written(flag, False))
+        peer.send("flag", "NIGHT")
+        await delivered(peer)
+        *reports, shown = await link.read("", [*points, flag], False)
+        with pytest.raises(PointError, match="leave out the !"):
+            link.resolution(Point("den", "occupied", "", "t#!x", values=by_name))
+    readings = [reading_of(*pair, SI, 0.0) for pair in zip(points, reports, strict=True)]
+    assert [x.value for x in readings] == [case[2] for case in cases]
+    assert (peer.payloads("flag/set"), shown.value) == ([b"night"], as_written(flag, False))
 
 
 @asynchronous

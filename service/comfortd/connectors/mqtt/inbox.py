@@ -27,6 +27,7 @@ class Inbox:
                 self._watched[address.topic].append((point, address))
         self._devices = {point.device for point in points}
         self._offline: set[str] = set()
+        self._just_left: set[str] = set()  # offline, and not read since
         self._interruptions: dict[str, str] = {}
         self._news: dict[Point, Report] = {}  # a written point's stays, as what is in force
         self._last: dict[Point, Report] = {}
@@ -38,11 +39,21 @@ class Inbox:
         return list(dict.fromkeys([*filter(None, self._devices), *self._watched]))
 
     def take(self, device: str, points: Sequence[Point]) -> list[Report | None]:
-        if device in self._offline:
-            raise DeviceError(f"{device} says that it is offline")
+        if device in self._just_left:
+            self._just_left.remove(device)
+            # A sensor that sleeps goes offline right after its reading.
+            news = (self._news.get(x) for x in points if not x.written)
+            if any(x and not x.fault and not x.undated for x in news):
+                offline = Report(None, f"{device} says that it is offline")
+                return [offline if x.written else self._news.pop(x, None) for x in points]
+        self.insist_online(device)
         if cause := self._interruptions.pop(device, None):
             raise DeviceError(cause)
         return [self._news.get(x) if x.written else self._news.pop(x, None) for x in points]
+
+    def insist_online(self, device: str) -> None:
+        if device in self._offline:
+            raise DeviceError(f"{device} says that it is offline")
 
     def expect(self, point: Point, value: Raw) -> None:
         if payloads.shown_at(point):
@@ -65,13 +76,19 @@ class Inbox:
         content = payloads.parsed(payload)
         if topic in self._devices:
             self._offline.discard(topic)
+            self._just_left.discard(topic)
             if payloads.says_offline(content):
                 self._offline.add(topic)
-                self._interrupt({topic}, f"{topic} has been offline")
+                self._just_left.add(topic)
+                self._interruptions[topic] = f"{topic} has been offline"
+                # It may restart, so what it showed is no longer known to be in force.
+                self._news = {
+                    k: x for k, x in self._news.items() if k.device != topic or not k.written
+                }
         age = self._age(topic, content, retained)
         for point, address in self._watched.get(topic, ()):
             try:
-                report = payloads.report_of(content, address, point.field)
+                report = payloads.report_of(content, address, point)
             except KeyError as absent:
                 if point not in self._last:  # else this message is just about something else
                     self._news[point] = Report(None, absent.args[0])
@@ -84,14 +101,11 @@ class Inbox:
 
     def dropped(self) -> None:
         self._offline.clear()
-        self._interrupt(self._devices, "the connection to the broker has dropped")
-
-    def _interrupt(self, devices: set[str], cause: str) -> None:
-        """They may restart, so what they showed is no longer known to be in force."""
-        self._interruptions |= dict.fromkeys(devices, cause)
-        self._news = {
-            k: x for k, x in self._news.items() if k.device not in devices or k.field in STATES
-        }
+        self._just_left.clear()
+        cause = "the connection to the broker has dropped"
+        self._interruptions = dict.fromkeys(self._devices, cause)
+        # Only a state still holds after an outage of any length.
+        self._news = {k: x for k, x in self._news.items() if k.field in STATES}
 
     def _age(self, topic: str, content: Any, retained: bool) -> float | None:
         """In seconds; infinite for a message that we have had before, and None if unknown."""

@@ -38,6 +38,7 @@ class MqttLink:
         if value is None:
             raise PointError("MQTT cannot withdraw a value")
         address = payloads.address_of(point.point, point.field)
+        self._inbox.insist_online(point.device)
         self._inbox.expect(point, value)
         # Retained, a command would be obeyed again whenever the device restarts.
         await self._session.publish(address.topic, payloads.command(address, value), retain=False)

@@ -7,16 +7,18 @@ from typing import Any, NamedTuple
 import orjson
 
 from comfortd.connectors.contract import Point, PointError, Raw, Report
-from comfortd.connectors.values import quantity_of
+from comfortd.connectors.values import FLAGS, plain_raw, quantity_of
 from comfortd.inputs.errors import InputError, excerpt
-from comfortd.inputs.kinds import flag_of
+from comfortd.inputs.kinds import Flag, flag_of
 from comfortd.inputs.quantities import Quantity
 from comfortd.inputs.times import read_moment
+from comfortd.sites.fields import SENSORS
 
 MOST_BYTES = 64 << 10
-_FLAGS = ("occupied", "window_open", "motion", "ok", "dehumidify", "warming_up")
+_FLAGS = (*FLAGS, *(name for name, kind in SENSORS.items() if isinstance(kind, Flag)))
 _WORDS = ("action", "status", "mode", "clo", "clo_dynamic", "met")  # these may be given by name
 _NO_VALUE = ("nan", "none", "null", "unknown", "unavailable")
+_SHELLY = re.compile(r".*/relay/\d+(?=/command$)")  # a first-generation relay's state topic
 # A broker disconnects a client that names a topic with a control character or a noncharacter.
 _TOPIC = re.compile(r"[^+#\x00-\x1f\x7f-\x9f\ufdd0-\ufdef\ufffe\uffff]{1,1000}")
 
@@ -51,10 +53,14 @@ def address_of(text: str, field: str) -> Address:
 def shown_at(point: Point) -> Address | None:
     """Where a point's value is published, if anywhere."""
     own = address_of(point.point, point.field)
+    if point.values and any("#!" in x for x in (point.point, point.readback)):
+        raise PointError("values says which state is true, so leave out the !")
     if not point.written:
         return own
     if point.readback:
         return address_of(point.readback, point.field)
+    if shelly := _SHELLY.match(own.topic):
+        return own._replace(topic=shelly[0])
     for command, state in (("/set", ""), ("/command", "/state")):  # Zigbee2MQTT, ESPHome
         if own.topic.endswith(command):
             return own._replace(topic=checked_topic(own.topic.removesuffix(command) + state))
@@ -65,6 +71,7 @@ def command(address: Address, value: Raw) -> bytes:
     content: Any = value
     if isinstance(value, bool):
         content = "ON" if value != address.inverted else "OFF"
+        content = content.lower() if _SHELLY.match(address.topic) else content
     elif isinstance(value, float):
         content = int(rounded) if (rounded := round(value, 6)).is_integer() else rounded
     if not address.path:
@@ -87,7 +94,7 @@ def parsed(payload: bytes) -> Any:
     return text
 
 
-def report_of(content: Any, address: Address, field: str) -> Report:
+def report_of(content: Any, address: Address, point: Point) -> Report:
     """Raises `KeyError`, with the cause, if the message is about other things."""
     if isinstance(content, Unreadable):
         return Report(None, content.cause)
@@ -104,7 +111,11 @@ def report_of(content: Any, address: Address, field: str) -> Report:
         return Report(None, f"the point needs a JSON path after #, to one of {_keys(value)}")
     if isinstance(value, list):
         return Report(None, "the point needs a JSON path after #, to a place in the list")
-    text = "null" if value is None else str(value)
+    text, field = "null" if value is None else str(value), point.field
+    if point.values and (text.lower() not in _NO_VALUE or plain_raw(text) in dict(point.values)):
+        if (number := float(value) if isinstance(value, bool) else _number(text)) is not None:
+            return Report(number)
+        return Report(text.lower() if point.written else text)  # we write names in lower case
     if field in _FLAGS and (state := flag_of(text)) is not None:
         return Report(state != address.inverted)
     if field not in _FLAGS and (number := _number(text)) is not None:
@@ -126,9 +137,10 @@ def last_seen(content: Any) -> float | None:
 
 
 def says_offline(content: Any) -> bool:
-    """As Zigbee2MQTT's availability, Tasmota's LWT and ESPHome's status do."""
-    word = content.get("state") if isinstance(content, dict) else content
-    return word is False or (isinstance(word, str) and word.lower() == "offline")
+    """As the status topics of Zigbee2MQTT, Z-Wave JS UI, Tasmota, ESPHome and Shelly do."""
+    keys = ("state", "value", "status")
+    words = map(content.get, keys) if isinstance(content, dict) else [content]
+    return any(str(word).lower() in ("false", "offline", "dead") for word in words)
 
 
 def _number(text: str) -> float | None:
