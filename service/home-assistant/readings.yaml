@@ -2,7 +2,7 @@ blueprint:
   name: "comfortd: send a room's sensors"
   description: >-
     Sends Home Assistant's sensors to a comfortd zone, whose connector has accept_readings set.
-    A sensor that is unavailable is left out, and so goes stale.
+    A sensor that is unavailable, or has fallen silent, is left out, and so goes stale.
   domain: automation
   homeassistant:
     min_version: 2024.11.0
@@ -42,6 +42,12 @@ blueprint:
       selector:
         entity:
           filter: { domain: binary_sensor }
+    silence:
+      name: Longest silence
+      description: A sensor is left out once its device has reported nothing for this long. 0 is never.
+      default: 6
+      selector:
+        number: { min: 0, max: 168, step: 0.5, unit_of_measurement: h }
 
 mode: queued
 
@@ -60,6 +66,7 @@ triggers:
 
 variables:
   zone: !input zone
+  silence: !input silence
   sensors:
     tdb: !input temperature
     rh: !input humidity
@@ -77,6 +84,14 @@ actions:
       payload: >-
         {% set found = namespace(readings={}) %}
         {% for field, entity in sensors.items() if entity and has_value(entity) %}
+          {# Zigbee2MQTT keeps a dead sensor available. MQTT entities do not report a repeated
+             value, so any sensor of the same device counts as a sign of life. #}
+          {% set device = device_id(entity) %}
+          {% set kin = (device_entities(device) if device else []) | select('search', 'sensor[.]') %}
+          {% set heard = ([states[entity]] + expand(kin | list)) | map(attribute='last_reported') | max %}
+          {% if silence and now() - heard > timedelta(hours=silence) and 'input_boolean.' not in entity %}
+            {% continue %}
+          {% endif %}
           {% set value = states(entity) %}
           {% set units = [state_attr(entity, 'unit_of_measurement'), state_attr(zone, 'unit')] %}
           {% if units == ['°C', '°F'] %}
