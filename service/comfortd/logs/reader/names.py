@@ -5,9 +5,25 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
+from comfortd.inputs.vocabulary import (
+    AIR_TEMPERATURE,
+    COOLING,
+    HEATING,
+    HUMIDITY,
+    OCCUPIED,
+    OTHER,
+    OUTDOORS,
+    PLACE,
+    PLANT,
+    SET_BACK,
+    SETPOINT,
+    TEMPERATURE,
+    WORD,
+    spaced,
+)
+from comfortd.inputs.vocabulary import has as has
 from comfortd.logs.reader.header import plain_name
 
-_WORD = re.compile(r"CO2|co2|[A-Z]+(?![^\W\dA-Z_])|[^\W\d_][^\W\dA-Z_]*|\d+")
 _BRACKETS = re.compile(r"\s*[\[(]([^\])]*)[\])]")
 # A twin column's number, a logger's serial number, or a simulation's time step.
 _ASIDE = re.compile(r"\s*\((?:column \d+|[^)]*S/N[^)]*|Hourly|TimeStep)\)")
@@ -27,44 +43,28 @@ _UNITS = {
     **{unit: unit for unit in ("ft/s", "cm/s", "met", "clo", "g/kg", "g/m3", "ppm")},
 }
 
-_TEMPERATURE = "temp|temperature|temperatur|température|temperatura|tmp|raumtemperatur"
-_SETPOINT = "setpoint|set point|setpt|stpt|sp|spt|set|target|sollwert|consigne"
 # The first role with a phrase for each of its patterns is the name's.
 _ROLES = {
-    "heating_setpoint": [f"{_SETPOINT}|hsp|htgsp", "heating|heat|htg|hsp|htgsp|temp low"],
-    "cooling_setpoint": [f"{_SETPOINT}|csp|clgsp", "cooling|cool|clg|csp|clgsp|temp high"],
-    "setpoint": [_SETPOINT],
+    "heating_setpoint": [f"{SETPOINT}|hsp", f"{HEATING}|temp low"],
+    "cooling_setpoint": [f"{SETPOINT}|csp", f"{COOLING}|temp high"],
+    "setpoint": [SETPOINT],
     "dew_point": ["dew point|dewpoint|dewpt|dew|tdp|taupunkt"],
-    "rh": [
-        "rh|zn h|humidity|humid|hum|relhum|humidité|humedad|(?:luft|raum)?feuchte|luftfeuchtigkeit"
-    ],
+    "rh": [f"{HUMIDITY}|zn h"],
     "tr": ["tr|mrt|radiant"],
     "vr": ["vr"],
     "v": ["^v$|air speed|airspeed|velocity|vel"],
     "met": ["met|metabolic"],
     "clo": ["clo|clothing"],
-    "tdb": [f"{_TEMPERATURE}|tdb|ta|t|dry bulb|drybulb|znt|zat|rmt|tair|oat|tout|außentemperatur"],
-    "occupied": ["occupied|occupancy|occupants?|occ|presence|people|belegung"],
+    "tdb": [f"{AIR_TEMPERATURE}|oat|tout|außentemperatur"],
+    "occupied": [f"{OCCUPIED}|occupants?|presence|people|belegung"],
 }
-_OUTDOORS = (
-    "outdoors?|outside|out|oa|oat|osa|tout|external|exterior|ext|weather|außen\\w*|aussen\\w*"
-)
-# Other air, other quantities, and figures about a reading.
-_OTHER = (
-    "supply|return|discharge|exhaust|mixed|sat|dat|rat|mat|sa|da|ra|ma|duct|water|chw|hw|chws"
-    "|chwr|hws|hwr|chilled|boiler|vorlauf|zuluft|abluft|wet|globe|operative|surface|ratio|absolute"
-    "|co2|\\w*flow|cfm|pressure|fan|valve|damper|battery|cpu|wind|energy|power|min|max|minimum"
-    "|maximum|std|delta|offset|error|alarm|unocc|unoccupied|units?|colou?r"
-    r"|index|feels\w*|apparent|humidex|fridge|freezer|leaving|entering|pipe|tank|slab|wbgt"
-    r"|\w*(?:coil|wetbulb|heatindex|chill|condens|evaporat|refrigera|compressor)\w*"
-)
+_OTHER = f"{PLANT}|{OTHER}|{SET_BACK}"
 _FILLER = (
-    f"{_TEMPERATURE}|air|indoors?|inside|in|relative|rel|sensor|binary|value|present|mean|avg"
+    f"{TEMPERATURE}|air|indoors?|inside|in|relative|rel|sensor|binary|value|present|mean|avg"
     "|average|actual|current|effective|eff|active|count|status|state|rate|insulation|level|point"
     "|history|of|climate|celsius|fahrenheit"
 )
-_BEFORE_UNIT = rf"{_TEMPERATURE}|{_SETPOINT}|tdb|\bt|_out|point"
-_PLACE = "zone|zn|room|rm|space|raum"
+_BEFORE_UNIT = rf"{TEMPERATURE}|{SETPOINT}|tdb|\bt|_out|point"
 
 
 @dataclass
@@ -79,11 +79,7 @@ class Meaning:
 
 def words(name: str) -> str:
     """A name's words in lower case, without whatever it has in brackets."""
-    return " ".join(_WORD.findall(_BRACKETS.sub("", name))).lower()
-
-
-def has(pattern: str, text: str) -> bool:
-    return re.search(rf"\b(?:{pattern})\b", text) is not None
+    return " ".join(WORD.findall(_BRACKETS.sub("", name))).lower()
 
 
 def unit_of(text: str) -> str | None:
@@ -93,44 +89,44 @@ def unit_of(text: str) -> str | None:
 @lru_cache(maxsize=1 << 16)
 def zone_key(zone: str) -> str:
     """The same for "Room 214", "RM214" and "room_214"."""
-    return " ".join(w for w in _WORD.findall(zone) if not has(_PLACE, w.lower())).lower()
+    return " ".join(w for w in WORD.findall(zone) if not has(PLACE, w.lower())).lower()
 
 
 @lru_cache(maxsize=1 << 16)
 def meaning(name: str, unit_beside: str = "") -> Meaning:
     bare, unit = _without_unit(name)
     unit = unit_of(unit_beside) or unit
-    text = " ".join(_WORD.findall(bare)).lower()
+    text = " ".join(WORD.findall(bare)).lower()
     role = named = next((r for r, x in _ROLES.items() if all(has(n, text) for n in x)), None)
     # Of a device that is named for both, the unit or else the last word says which this is.
-    if role == "rh" and has(f"(?:{_TEMPERATURE})$", text):
+    if role == "rh" and has(f"(?:{TEMPERATURE})$", text):
         role = named = "tdb"
     if role in (None, "tdb", "rh"):
         role = {"°C": "tdb", "°F": "tdb", "%RH": "rh"}.get(unit or "", role)
     said = "|".join([_FILLER, *_ROLES.get(role or "", []), *_ROLES["rh"]])
     if role and "setpoint" in role:
         said += f"|occ|occupied|{_ROLES['tdb'][0]}"
-        role = None if has(f"{_ROLES['rh'][0]}|{_OUTDOORS}", text) else role
-    if has(_OUTDOORS, text):
+        role = None if has(f"{_ROLES['rh'][0]}|{OUTDOORS}", text) else role
+    if has(OUTDOORS, text):
         role = "t_out" if role == "tdb" else None
     percent = (unit or "").startswith("%")
     if has(_OTHER, text) or (unit and percent != (role == "rh") and role != "occupied"):
         role = None
-    rank = 1 + has(f"indoors?|inside|{_PLACE}", text) if named or unit == "%RH" else 0
+    rank = 1 + has(f"indoors?|inside|{PLACE}", text) if named or unit == "%RH" else 0
     return Meaning(role, zone_in(bare, said), unit, rank - 2 * has("count|people", text))
 
 
 def zone_in(name: str, said: str = _FILLER) -> str:
     """The stretch of a name that is left when the words for the quantity are taken off its ends."""
-    found = list(_WORD.finditer(name))
+    found = list(WORD.finditer(name))
     text = [word[0].lower() for word in found]
-    spent = {i for i, word in enumerate(text) if re.fullmatch(f"{said}|{_PLACE}", word)}
+    spent = {i for i, word in enumerate(text) if re.fullmatch(f"{said}|{PLACE}", word)}
     pairs = [i for i, two in enumerate(pairwise(text)) if re.fullmatch(said, " ".join(two))]
     spent |= {*pairs, *(i + 1 for i in pairs)}
     left = [i for i in range(len(text)) if i not in spent]
     if not left:
         return ""
-    start = left[0] - (left[0] > 0 and has(_PLACE, text[left[0] - 1]))
+    start = left[0] - (left[0] > 0 and has(PLACE, text[left[0] - 1]))
     # "Room" belongs to "living room", and not to "RM214 ROOM".
     last = left[-1] + (text[left[-1]].isalpha() and text[left[-1] + 1 :][:1] == ["room"])
     begin, end = found[start].start(), found[last].end()
@@ -139,14 +135,14 @@ def zone_in(name: str, said: str = _FILLER) -> str:
         end += name[end:].startswith(closing) and opening in inner
         begin -= name[:begin].endswith(opening) and closing in inner
     for i in sorted(spent, reverse=True):
-        if left[0] < i < left[-1] and not has(_PLACE, text[i]):
+        if left[0] < i < left[-1] and not has(PLACE, text[i]):
             cut, resume = found[i].start(), found[i + 1].start()
             name, end = name[:cut] + name[resume:], end - (resume - cut)
     return name[begin:end]
 
 
 def _without_unit(name: str) -> tuple[str, str | None]:
-    name = _GLUED.sub(r"\1 ", _ASIDE.sub("", name))
+    name = spaced(_GLUED.sub(r"\1 ", _ASIDE.sub("", name)))
     for bracket in _BRACKETS.finditer(name):
         if (unit := unit_of(bracket[1])) or bracket[1] in ("", "-"):
             return name.replace(bracket[0], ""), unit
