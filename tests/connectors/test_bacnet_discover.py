@@ -3,12 +3,12 @@
 import csv
 import io
 import json
+import socket
 
 import pytest
 from typer.testing import CliRunner
 
 from comfortd.cli import app
-from comfortd.connectors.bacnet.roles import guess
 from tests.connectors.peers.bacnet import OBJECTS, PORT, rusty_devices
 from tests.connectors.peers.bacnet_wire import wire_to
 from tests.namespace import isolated
@@ -35,7 +35,7 @@ def test_the_draft_of_a_large_routed_device_passes_the_check(call, tmp_path):
     awkward = {
         "analog-input:3": {"name": "Room Temp", "present_value": 21},  # a second one
         "analog-input:4": {"name": "=1+1;@cmd\n\x1b[2J"},
-        "analog-value:3": {"name": "ZN-SP"},  # which would be released to 0
+        "analog-value:3": {"name": "Heat Setpoint"},  # which would be released to 0
         **{f"binary-value:{n}": {} for n in range(400)},  # the list no longer fits one message
     }
     call("start", PORT, OBJECTS | awkward, {})
@@ -70,18 +70,38 @@ def test_an_empty_network_and_a_missing_subnet_are_explained():
         assert "needs our subnet" in str(run("discover", "127.0.0.2").exception)
 
 
-@pytest.mark.parametrize(
-    ("name", "kind", "unit", "target", "field"),
-    [
-        ("SpaceTemp", 0, "°F", "ahu-2", "tdb"),
-        ("AHU-2 Room 104 Temperature", 0, "°C", "ahu-2-104", "tdb"),
-        ("Room 104 Occ Clg Stpt", 2, "°C", "ahu-2-104", "cooling_setpoint"),
-        ("OAT", 0, "°F", "ahu-2", "t_out"),
-        ("OCC-SENSOR", 3, None, "ahu-2", "occupied"),
-        ("Zone Discharge Air Temp", 0, "°F", "ahu-2-discharge", ""),
-        ("Unocc Htg SP", 2, "°F", "ahu-2-unocc", ""),
-        ("CLG-O", 1, "%", "ahu-2-o", ""),
-    ],
-)
-def test_roles_are_guessed_from_names(name, kind, unit, target, field):
-    assert guess("AHU-2", name, kind, unit) == (target, field)
+def test_a_site_file_is_never_overwritten(tmp_path):
+    (tmp_path / "a-site.yaml").write_text("mine")
+    with isolated():
+        refused = run("discover", "127.0.0.2/8", "--out", tmp_path / "a.csv")
+    assert "a-site.yaml exists already" in str(refused.exception)
+
+
+def test_it_says_when_a_device_is_asked_on_another_port_than_ours(call):
+    call("start", 47808, OBJECTS, {})
+    found = run("discover", "127.0.0.2:47809", "--device", "127.0.0.1")
+    assert "127.0.0.1 is asked on port 47808" in found.stderr
+    assert guessed(found.stdout) == sorted(GUESSED)
+
+
+def test_a_named_device_may_answer_by_broadcast(call):
+    """An old device: it knows no wildcard device number, and broadcasts its I-Am."""
+    call("start", PORT, OBJECTS, {})
+    i_am = bytes.fromhex("810b0014 0100 1000 c4") + (8 << 22 | PORT).to_bytes(4)
+    i_am += bytes.fromhex("2205c4 9103 2100")
+    with wire_to(PORT) as wire:
+        wildcard = bytes.fromhex("023fffff")
+        wire.intercept = lambda x: (
+            bytes([0x50, x[2], x[3], 0x91, 1, 0x91, 31]) if wildcard in x else None
+        )
+        forward = wire._forward
+
+        def answer_everyone(sender, data):
+            if data[6:8] != b"\x10\x08":  # Who-Is
+                return forward(sender, data)
+            wire._front.setsockopt(socket.SOL_SOCKET, socket.SO_BROADCAST, 1)
+            return wire._front.sendto(i_am, ("127.255.255.255", 47808))
+
+        wire._forward = answer_everyone
+        found = run("discover", "127.0.0.2/8", "--device", wire.address, "--wait", 0.5)
+    assert guessed(found.stdout) == sorted(GUESSED), found.output

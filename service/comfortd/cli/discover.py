@@ -19,38 +19,58 @@ def discover(
     bbmd: Annotated[str | None, typer.Option(help="Broadcast through this BBMD.")] = None,
     wait: Annotated[float, typer.Option(min=0.1, max=600.0, help="Seconds for answers.")] = 4.0,
     out: Annotated[Path | None, typer.Option(help="A new file, in place of the screen.")] = None,
+    building: Annotated[str, typer.Option(help="The building's id in the drafts.")] = "building",
 ) -> None:
-    """Draft a point list from the BACnet devices on a network. It writes to none of them."""
+    """Draft a point list from a network's BACnet devices, and with --out a site file beside it.
+
+    It writes to no device.
+    """
     require_extra("bacnet", "comfortd discover")
     import asyncio
 
-    from comfortd.connectors.bacnet import Config, addresses, discovery
+    from comfortd.connectors.bacnet import Config, addresses, discovery, rooms
     from comfortd.connectors.contract import DeviceError, PointError
+    from comfortd.formats.site_file import site_bytes
+    from comfortd.sites.fields import checked_id
 
-    if out and out.exists():
-        raise InputError("bad_setting", "out", f"{out} exists already, and may have your edits.")
+    checked_id(building, "building")
+    site = out and out.parent / f"{out.stem}-site.yaml"
+    for file in (out, site):
+        if file and file.exists():
+            message = f"{file} exists already, and may have your edits."
+            raise InputError("bad_setting", "out", message)
     tell = partial(typer.echo, err=True)
     try:
-        addresses.own_address(address)
+        port, usual = addresses.own_address(address).port, addresses.STANDARD_PORT
         devices = [addresses.station(x) for x in device or ()]
+        for x in device or ():
+            if port != usual and ":" not in x.rpartition("@")[2]:
+                tell(f"{x} is asked on port {usual}. If it has ours, add :{port} to its address.")
         if bbmd and addresses.station(bbmd).network:
             raise PointError("--bbmd must be an IP address")
         visitor = Config(name="discover", protocol="bacnet", address=address).for_checking()
         config = visitor.model_copy(update={"bbmd": bbmd})
-        rows = asyncio.run(discovery.discover(config, devices, wait, tell))
+        rows = asyncio.run(discovery.discover(config, devices, building, wait, tell))
     except (PointError, DeviceError) as error:
         raise InputError("bad_setting", "address", f"{error}.") from None
     if not rows:
         tell("No points were found. Check the subnet and port, or use --device or --bbmd.")
         raise typer.Exit(1)
     cells = [
-        (x.target if usable else f"# {x.target}", x.field, x.device, x.point, x.unit, note)
+        ("# " * (not usable) + x.target, x.field, x.device, x.point, x.unit, note)
         for x, note, usable in rows
     ]
     text = csv_text([("target", "field", "device", "point", "unit", "note"), *cells])
-    if out:
-        out.write_text(text, "utf-8-sig", newline="")  # without the mark, Excel misreads °C
+    buildings, zones = rooms.profiles(rows, building)
+    if out and site:
+        with out.open("x", encoding="utf-8-sig", newline="") as listed:  # Excel needs the mark
+            listed.write(text)
+        with site.open("xb") as drafted:
+            drafted.write(site_bytes(buildings, zones))
+        tell(f"Wrote {out} and {site}. Zones: {len(zones)}.")
     else:
         typer.echo(text, nl=False)
-    guessed = sum(row.usable for row in rows)
-    tell(f"Roles were guessed for {guessed} of {len(rows)} points. Review each before using it.")
+    used = [row.point.field for row in rows if row.usable]
+    if "t_out" not in used:
+        tell("No outdoor temperature was found. Add a t_out row, or give the building a clo.")
+    tell(f"Roles were guessed for {len(used)} of {len(rows)} points. Review each before using it.")

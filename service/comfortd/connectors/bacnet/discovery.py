@@ -4,12 +4,11 @@ import asyncio
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from comfortd.connectors.bacnet import objects
-from comfortd.connectors.bacnet.addresses import Station, own_address
+from comfortd.connectors.bacnet.addresses import Station, own_address, station
 from comfortd.connectors.bacnet.config import Config
 from comfortd.connectors.bacnet.numbers import (
     ANALOG,
@@ -20,29 +19,30 @@ from comfortd.connectors.bacnet.numbers import (
     unit_symbol,
 )
 from comfortd.connectors.bacnet.reader import Reader, single
-from comfortd.connectors.bacnet.roles import guess
+from comfortd.connectors.bacnet.rooms import Device, Object, Row, drafted, settled
 from comfortd.connectors.bacnet.stack import Stack
 from comfortd.connectors.bacnet.tags import Identifier, Tags
 from comfortd.connectors.check import check_connector
 from comfortd.connectors.contract import DeviceError, Point, PointError
 from comfortd.connectors.settings import Planned
-from comfortd.sites.fields import SENSORS
 
 _MOST_OBJECTS = 65_535  # of one device
 _AT_A_TIME = 8  # devices
-
-
-class Row(NamedTuple):
-    point: Point
-    note: str
-    usable: bool
+_UNHEARD = (
+    "it does not give its device number. It may broadcast that, which we hear only on its port "
+    "and with our subnet, as in 192.0.2.10/24"
+)
 
 
 async def discover(
-    config: Config, devices: Sequence[Station], seconds: float, tell: Callable[[str], None]
+    config: Config,
+    devices: Sequence[Station],
+    building: str,
+    seconds: float,
+    tell: Callable[[str], None],
 ) -> list[Row]:
     """Of these devices, or else of all that answer a broadcast. Raises `DeviceError`."""
-    stack = Stack(config, broadcasts=not devices)
+    stack = Stack(config, broadcasts=True)  # a device that is asked alone may answer everyone
     heard: dict[Station, Identifier] = {}
     turns = asyncio.Semaphore(_AT_A_TIME)
 
@@ -53,7 +53,7 @@ async def discover(
         ):
             heard[device] = identifier
 
-    async def survey(device: Station) -> list[Row]:
+    async def survey(device: Station) -> Device | None:
         async with turns:
             try:
                 reader = Reader(stack, device)
@@ -65,11 +65,11 @@ async def discover(
                     await stack.tell(device, Unconfirmed.WHO_IS, b"")
                     await asyncio.sleep(seconds)
                 if device not in heard:
-                    raise DeviceError("it does not give its device number")
-                return await _rows(reader, device, heard[device], tell)
+                    raise DeviceError(_UNHEARD)
+                return await _listed(reader, device, heard[device], tell)
             except DeviceError as error:
                 tell(f"{device} is left out: {error}")
-                return []
+                return None
 
     stack.unconfirmed[Unconfirmed.I_AM] = on_i_am
     await stack.port.open()
@@ -79,7 +79,7 @@ async def discover(
         found = await asyncio.gather(*map(survey, sorted(set(devices or heard))))
     finally:
         await stack.port.close()
-    return await _checked(config, [row for rows in found for row in rows])
+    return settled(await _checked(config, drafted([x for x in found if x], building)))
 
 
 async def _ask_everyone(stack: Stack, config: Config, seconds: float) -> None:
@@ -95,9 +95,9 @@ async def _ask_everyone(stack: Stack, config: Config, seconds: float) -> None:
         await asyncio.sleep(seconds / 2.0)
 
 
-async def _rows(
+async def _listed(
     reader: Reader, device: Station, own: Identifier, tell: Callable[[str], None]
-) -> list[Row]:
+) -> Device:
     # By index, since a whole list would need segmentation, which many devices lack.
     asked = [(own, Property.OBJECT_NAME, None), (own, Property.OBJECT_LIST, 0)]
     device_name, count = map(single, await reader.read(asked))
@@ -109,19 +109,17 @@ async def _rows(
     analog = [x for x in kept if x.kind in ANALOG]
     names = map(single, await reader.read([(x, Property.OBJECT_NAME, None) for x in kept]))
     numbers = map(single, await reader.read([(x, Property.UNITS, None) for x in analog]))
-    units, rows = dict(zip(analog, map(unit_symbol, numbers), strict=True)), []
-    for identifier, name in zip(kept, map(_plain, names), strict=True):
-        unit = units.get(identifier)
-        target, field = guess(device_name, name, identifier.kind, unit)
-        where = f"{objects.NAMES[identifier.kind]}:{identifier.instance}"
-        point = Point(target, field, str(device), where, unit or "", written=field not in SENSORS)
-        rows.append(Row(point, name, bool(field)))
-    tell(f"{device} is {device_name}, device {own.instance}, with {len(rows)} points")
-    return rows
+    units = dict(zip(analog, map(unit_symbol, numbers), strict=True))
+    found = [
+        Object(x.kind, x.instance, _plain(name), units.get(x))
+        for x, name in zip(kept, names, strict=True)
+    ]
+    tell(f"{device} is {device_name}, device {own.instance}, with {len(found)} points")
+    return Device(str(device), own.instance, device_name, found)
 
 
 async def _checked(config: Config, rows: list[Row]) -> list[Row]:
-    """Keep only the guesses that `comfortd check` accepts, and the first for each role."""
+    """Keep only the guesses that `comfortd check` accepts."""
     problems, tried = {}, []
     for number, row in enumerate(rows):
         try:
@@ -130,16 +128,31 @@ async def _checked(config: Config, rows: list[Row]) -> list[Row]:
                 tried.append(replace(row.point, row=number))
         except PointError as error:
             problems[number] = str(error)
-    taken = set()
-    for point, _, problem in await check_connector(Planned(config, tried)):
-        if problem or (point.target, point.field) in taken:
-            problems[point.row] = problem or "an earlier row has that target and field"
-        else:
-            taken.add((point.target, point.field))
-    return [
-        Row(row.point, f"{row.note} ({_plain(problems[n])})", False) if n in problems else row
-        for n, row in enumerate(rows)
-    ]
+    for finding in await check_connector(Planned(config, tried)):
+        if finding.problem:
+            problems[finding.point.row] = finding.problem
+    return [x.refused(_plain(problems[n])) if n in problems else x for n, x in enumerate(rows)]
+
+
+async def object_names(config: Config, points: Sequence[Point]) -> dict[Point, str]:
+    """Of the points whose devices answer."""
+    stack = Stack(config.for_checking())
+    names: dict[Point, str] = {}
+
+    async def ask(device: str) -> None:
+        own = [x for x in points if x.device == device]
+        asked = [(objects.identifier_of(x.point), Property.OBJECT_NAME, None) for x in own]
+        with suppress(DeviceError):
+            answers = await Reader(stack, station(device)).read(asked)
+            names.update(zip(own, map(_plain, map(single, answers)), strict=True))
+
+    try:
+        with suppress(DeviceError):
+            await stack.port.open()
+            await asyncio.gather(*map(ask, {x.device for x in points}))
+    finally:
+        await stack.port.close()
+    return names
 
 
 def _plain(text: object) -> str:
