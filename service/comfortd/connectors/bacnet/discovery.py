@@ -115,7 +115,7 @@ async def _listed(
         for x, name in zip(kept, names, strict=True)
     ]
     tell(f"{device} is {device_name}, device {own.instance}, with {len(found)} points")
-    return Device(str(device), own.instance, device_name, found)
+    return Device(f"{device}#{own.instance}", own.instance, device_name, found)
 
 
 async def _checked(config: Config, rows: list[Row]) -> list[Row]:
