@@ -26,7 +26,7 @@ services:
       MQTT_PASSWORD: ${MQTT_PASSWORD:-} # for a connector's password_env
       PGPASSWORD: ${PGPASSWORD:-}
       TZ: ${TZ:-UTC}
-    stop_grace_period: 5m # an upper bound: the service stops by COMFORTD_SHUTDOWN_TIMEOUT
+    stop_grace_period: 5m # connectors may take four minutes to give their points back
     restart: unless-stopped
 
   # docker compose --profile train run --rm train

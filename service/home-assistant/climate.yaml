@@ -93,6 +93,7 @@ variables:
     {% set single, both = features | bitwise_and(1), features | bitwise_and(2) %}
     {% set edges = {'target_temp_low': 'heating_setpoint', 'target_temp_high': 'cooling_setpoint'} %}
     {% if hvac_mode not in ['heat', 'cool', 'heat_cool', 'auto'] or states(zone) == 'unavailable'
+         or state_attr(zone, 'in_control') is false
          or state_attr(zone, 'setpoint') is not number or not (single or both) %}
       {% set sources = {} %}
     {% elif both and (not single or hvac_mode == 'heat_cool'

@@ -1,6 +1,9 @@
 """A real service, connected to a peer's thermostat."""
 
 import csv
+import os
+import subprocess
+import sys
 import time
 from contextlib import contextmanager
 
@@ -44,6 +47,10 @@ class Rig:
             client.put("/zones/den", json=profile).raise_for_status()
             yield client
             assert "Traceback" not in server.log.read_text(), server.log.read_text()
+
+    def command(self, name):
+        line, env = [sys.executable, "-m", "comfortd", name, self.file], os.environ | self.env
+        return subprocess.run(line, capture_output=True, text=True, timeout=60, env=env)
 
     def wanted(self):
         reply = self.client.get("/zones/den/setpoint").json()

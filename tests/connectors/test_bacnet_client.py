@@ -16,7 +16,14 @@ from comfortd.connectors.contract import DeviceError, Point, PointError, Priorit
 from comfortd.connectors.settings import Planned, read_connectors
 from comfortd.connectors.values import as_written, reading_of
 from comfortd.inputs.quantities import SI
-from tests.connectors.peers.bacnet import FAHRENHEIT, OBJECTS, PORT, rusty_devices
+from tests.connectors.peers.bacnet import (
+    FAHRENHEIT,
+    OBJECTS,
+    POINTS,
+    PORT,
+    Thermostat,
+    rusty_devices,
+)
 from tests.connectors.peers.bacnet_wire import (
     DROP,
     READ,
@@ -26,7 +33,9 @@ from tests.connectors.peers.bacnet_wire import (
     decoded,
     wire_to,
 )
+from tests.connectors.rig import EDGES, Rig
 from tests.namespace import isolated
+from tests.server import eventually
 
 NOTIFICATION = b"\x10\x02"
 NO_STATE_TEXT = bytes.fromhex("296e5e910291205f")  # unknown-property
@@ -564,3 +573,31 @@ def test_wrong_rows_are_refused_without_the_network(field, device, point, cause)
     link = configured(address="192.0.2.10/24").link()
     with pytest.raises(PointError, match=cause):
         link.resolution(Point("den", field, device, point, written=field != "tdb"))
+
+
+def test_a_stop_releases_sixty_points_on_a_slow_trunk(tmp_path):
+    rooms, objects, rows = range(30), {}, []
+    for n in rooms:
+        objects[f"analog-input:{n}"] = {"name": f"T{n}", "present_value": 22}
+        rows.append((n, "tdb", f"analog-input:{n}"))
+        for m, (field, usual) in enumerate(zip(EDGES, (19, 27), strict=True), 2 * n):
+            objects[f"analog-value:{m}"] = {"name": f"S{m}", "set": {"relinquish_default": usual}}
+            rows.append((n, field, f"analog-value:{m}"))
+    with isolated(), rusty_devices() as call, wire_to(PORT) as wire:
+        call("start", PORT, objects, {})
+        rig = Rig(Thermostat(call, wire), tmp_path)
+        more = [
+            {"target": f"z{n}", "field": field, "device": wire.address, "point": point}
+            for n, field, point in rows
+        ]
+        rig.configure(without=POINTS, more=more)
+
+        def values():
+            return [call("read", PORT, f"analog-value:{m}", "present_value") for m in range(60)]
+
+        with rig.serving() as client:
+            for n in rooms:
+                client.put(f"/zones/z{n}", json={"clo": 1})
+            eventually(lambda: not {19, 27} & set(values()))
+            wire.delay = 0.1
+        assert values() == [19, 27] * 30

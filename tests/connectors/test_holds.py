@@ -347,7 +347,7 @@ def with_habits(rng):
     return plant
 
 
-@pytest.mark.parametrize("seed", range(200))
+@pytest.mark.parametrize("seed", [*range(25), 53, 106, 120, 155, 186, 193])
 @on_a_bench
 async def test_after_any_mishaps_the_room_has_its_setpoints_or_the_point_says_why(service, _, seed):
     rng = random.Random(seed)

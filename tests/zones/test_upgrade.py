@@ -5,14 +5,20 @@ each with its first vote. revision_1_site.json has a small site's tables, and it
 revision_5_site.json has the same of release 0.2, after two days of learning; bytes are in hex.
 """
 
+import asyncio
 import json
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
 from alembic import command
 from alembic.config import Config
+from msgspec import msgpack
 
+from comfortd.models.bundle import default_bundle
+from comfortd.runtime.connecting import StoreHost
+from comfortd.runtime.store import Store
 from comfortd.storage import database as opening
 from comfortd.storage.errors import StorageUnavailableError
 from comfortd.storage.upgrade import VERSION_TABLE
@@ -167,3 +173,24 @@ def test_a_replica_of_the_first_release_can_neither_load_a_zone_nor_migrate(empt
             write_released(empty_url)
     with opened(empty_url) as site:
         assert site.listing.page("", 100)[0] == len(OLD)
+
+
+def test_what_the_second_release_held_is_still_known(empty_url):
+    point = {"target": "den", "field": "setpoint", "device": "1", "point": "h", "written": True}
+    old = {"point": point, "holding": False, "releasing": False, "yielded_at": None}
+    old |= {"original": 19.0, "written": 16.0, "shown": 16.0, "writes": [5.0]}
+    stages = {
+        "free": {},
+        "theirs": {"yielded_at": 9.0},
+        "held": {"holding": True},
+        "sent": {"holding": True, "shown": None},
+        "returning": {"holding": True, "releasing": True},
+    }
+    content = msgpack.encode([old | x for x in stages.values()])
+    write_released(
+        empty_url, "5", connectors=[{"name": "bms", "part": "holds:1", "content": content}]
+    )
+    with closing(Store(empty_url, default_bundle)) as store:
+        holds = asyncio.run(StoreHost("bms", store).load())["1"]
+    assert [(x.stage, x.original) for x in holds] == [(stage, 19.0) for stage in stages]
+    assert holds[1].since == 9.0

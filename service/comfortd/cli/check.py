@@ -20,7 +20,7 @@ def check(file: Annotated[Path, typer.Argument(help="The connectors' file.")]) -
     from comfortd.runtime.settings import read_settings
     from comfortd.storage.errors import StorageUnavailableError
 
-    connectors, settings, findings = read_connectors(file), read_settings(), []
+    connectors, settings, checked = read_connectors(file), read_settings(), []
     for planned in connectors:
         config, found = planned.config, asyncio.run(check_connector(planned))
         typer.echo(f"{config.name}: {config.protocol} at {config.address}, in {config.mode} mode")
@@ -31,14 +31,15 @@ def check(file: Annotated[Path, typer.Argument(help="The connectors' file.")]) -
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         for row in rows:
             typer.echo("  ".join(map(str.ljust, row, widths)).rstrip())
-        findings += found
+        checked.append((config, found))
+    findings = [x for _, found in checked for x in found]
     try:
         places = places_of(settings, {x.point.target for x in findings})
     except StorageUnavailableError as error:
         places = None
         typer.echo(f"Targets are not looked up, and no zone is decided: {error}.")
     remarks = asyncio.run(review(connectors, places))
-    for zone, sent in would_send(places or {}, findings, settings).items():
+    for zone, sent in would_send(places or {}, checked, settings).items():
         typer.echo(f"{zone} would be sent {sent}")
     for remark in remarks:
         typer.echo(f"{'Problem' if remark.wrong else 'Note'}: {remark.text}")

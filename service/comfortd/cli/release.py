@@ -39,20 +39,11 @@ def release(file: Annotated[Path, typer.Argument(help="The connectors' file.")])
                 continue
             for x in (x for x in status.points if x.field in OUTPUTS):
                 done = x.state in _GIVEN_BACK and x.value is not None
-                outcome = (
-                    "is not ours"
-                    if done
-                    else f"may still be ours: {x.problem or 'it was not read back'}"
-                )
-                value = (
-                    "nothing"
-                    if x.value is None
-                    else f"{x.value:g}"
-                    if type(x.value) is float
-                    else x.value
-                )
+                doubt = f"may still be ours: {x.problem or 'it was not read back'}"
+                value = f"{x.value:g}" if type(x.value) is float else x.value
+                where = f"{name}, row {x.row}, {x.target} {x.field}"
                 typer.echo(
-                    f"{name}, row {x.row}, {x.target} {x.field}: shows {value}, and {outcome}"
+                    f"{where}: is given back, and shows {value}" if done else f"{where}: {doubt}"
                 )
                 left += not done
     typer.echo(f"Not given back: {left}." if left else "Every point has been given back.")

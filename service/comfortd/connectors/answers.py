@@ -33,7 +33,9 @@ def is_answer(
         return _learn(hold, lesson, now)
     if lesson := _limit(hold, value, written):
         return _learn(hold, lesson, now) if soon else True
-    moving = other and (other.stage == "sent" or now - other.since < max(2.5 * interval, _PUSHES_IN))
+    moving = other and (
+        other.stage == "sent" or now - other.since < max(2.5 * interval, _PUSHES_IN)
+    )
     if moving and (lesson := _gap(hold, value, written, other)):
         return _learn(hold, lesson, now)
     # It may put a value of its own in place of one out of range. People undo setbacks too.
@@ -97,5 +99,7 @@ def _gap(hold: Hold, value: float, written: float, other: Hold | None) -> Takes 
     """A device pushes an edge outward, to keep its distance from the other."""
     if other is None or not other.holding or (theirs := other.celsius(other.written)) is None:
         return None
+    if (shown := other.celsius(other.in_force)) is not None and abs(shown - theirs) < 0.51:
+        theirs = shown  # as the device has rounded it
     gap, outward = hold.side * (theirs - value), hold.side * (written - value) > 0.0
     return Takes(gap=round(gap, 6)) if outward and 0.0 < gap <= _WIDEST_GAP else None

@@ -20,6 +20,7 @@ from comfortd.connectors.contract import (
 from comfortd.connectors.holds import Goal, Hold, Rules
 from comfortd.connectors.ownership import Sight
 from comfortd.connectors.points import HEARTBEAT
+from comfortd.connectors.values import scaled
 from comfortd.connectors.writes import Write
 from comfortd.sites.fields import STATES
 
@@ -168,6 +169,9 @@ class Device:
         busy = {hold.point.point for hold in leaving}
         if self._interrupted:
             self._unseen = set(self._held_points())
+        for hold in self.holds:  # all first, since each edge is judged beside the other
+            if (report := self.reports.get(hold.point)) and report.value is not None:
+                hold.in_force = scaled(hold.point, report.value)
         for hold in leaving + [x for x in self._listed if x.point.point not in busy]:
             if self._notice(hold, self._goal(hold, goals), rules, now):
                 ready[hold.point.target].append(hold)

@@ -43,6 +43,11 @@ class Hold(Struct):
         return self.stage in ("sent", "held", "returning")
 
     @property
+    def has_a_queue(self) -> bool:
+        """Whether more than one value is on its way."""
+        return self.stage == "sent" and len(self.earlier) > 1
+
+    @property
     def side(self) -> float:
         """The direction toward the other edge: 1 for heating, −1 for cooling, else 0."""
         return SIDES.get(self.point.field, 0.0)

@@ -35,7 +35,7 @@ def notice(hold: Hold, sight: Sight, goal: Goal, rules: Rules) -> None:
     if report is None:
         _presume(hold, sight)
     else:
-        value = hold.in_force = scaled(hold.point, report.value)
+        value = hold.in_force
         ours = scaled(hold.point, slots.ours) if slots else value
         beneath = scaled(hold.point, slots.beneath) if slots else value
         if hold.stage == "free":
@@ -98,7 +98,7 @@ def _when_theirs(hold: Hold, ours: Raw | None, goal: Goal, rules: Rules, now: fl
         )
     # To take it only to give it back would undo their change for nothing.
     needed = rules.control and goal.control and goal.value is not None
-    handed_back = ours is not None and same(ours, hold.shown)
+    handed_back = ours is not None and (same(ours, hold.shown) or same(ours, hold.written))
     stranded = hold.is_setback(hold.written) and hold.is_setback(ours) and not needed
     if handed_back or stranded or (needed and (over or hold.use == "resumed")):
         hold.note = None
@@ -118,7 +118,8 @@ def _when_ours(
     now = sight.now
     if hold.stage == "held" and same(ours, hold.shown):
         return None
-    if hold.stage == "sent" and not same(ours, hold.written) and hold.is_unchanged(ours):
+    unlike = hold.stage == "sent" and not same(ours, hold.written)
+    if unlike and hold.is_unchanged(ours):
         if not answers.is_as_near_as_it_goes(hold, ours, sight.other, now):
             return "no_effect"
     elif same(ours, hold.written):
@@ -126,6 +127,9 @@ def _when_ours(
     elif not answers.is_answer(hold, ours, sight.other, rules.interval, now):
         # A BMS may clear our priority and write beneath it, as Metasys's Adjust does.
         lost = ours is None and same(beneath, hold.original)
+        if unlike and not lost and any(x and x.has_a_queue for x in (hold, sight.other)):
+            hold.earlier.append(ours)  # its answer to an earlier write
+            return "no_effect"
         if sight.interrupted or lost:
             hold.note = "it changed while out of sight, so it is written again"
             _take(hold, ours, now)

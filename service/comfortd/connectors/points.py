@@ -93,16 +93,18 @@ def _point(row: int, cells: dict[str, str]) -> Point:
         values=_meanings(field, cells.get("values", "")),
     )
     units_of(field, point.unit)
+    if point.values and point.scale != 1.0:
+        raise PointError("values are the raw ones, so leave scale blank")
     return point
 
 
 def _meanings(field: str, text: str) -> tuple[tuple[str, str], ...]:
-    pairs = {}
+    pairs: dict[str, str] = {}
     for item in filter(str.strip, re.split("[;|]", text)):
         raw, equals, meaning = (part.strip() for part in item.rpartition("="))
         if not (raw and equals and meaning):
             raise PointError(f"values must be like 0=true;1=false, but has '{excerpt(item)}'")
-        if (raw := plain_raw(raw)) in pairs:
+        if plain_raw(raw) in map(plain_raw, pairs):
             raise PointError(f"values has {excerpt(raw)} twice")
         pairs[raw] = meaning.lower()
         if field in SENSORS:
@@ -130,7 +132,7 @@ def _number(name: str, text: str) -> float:
 def _claims(point: Point) -> Iterator[tuple[tuple[str, ...], str]]:
     """What no two rows may share."""
     if point.written:
-        yield ("point", point.device, point.point), "the written point"
+        yield ("point", point.device.partition("#")[0], point.point), "the written point"
     if point.field != HEARTBEAT:
         same = min(point.field, *RIVALS.get(point.field, ()), point.field)
         yield ("field", point.target, same), f"{point.field} of {point.target}, or its like,"

@@ -104,7 +104,7 @@ def plain_raw(raw: Raw | None) -> str:
 
 
 def _meant(point: Point, report: Report) -> str:
-    meanings = dict(point.values)
+    meanings = {plain_raw(raw): meaning for raw, meaning in point.values}
     for raw in (report.state_name, report.value):
         if raw is not None and (meaning := meanings.get(plain_raw(raw))):
             return meaning
@@ -118,6 +118,12 @@ def as_written(point: Point, value: bool | str) -> Raw:
     with suppress(ValueError):
         return float(raw)
     return raw
+
+
+def as_listed(point: Point, raw: Raw) -> Raw | None:
+    """As `as_written` has it, however the device spells it. None if the row lacks it."""
+    found = (meaning for own, meaning in point.values if plain_raw(own) == plain_raw(raw))
+    return None if (meaning := next(found, None)) is None else as_written(point, meaning)
 
 
 def same(a: Raw | None, b: Raw | None, within: float = 1e-3) -> bool:

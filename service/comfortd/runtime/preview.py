@@ -4,25 +4,26 @@ import time
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import closing, suppress
-from typing import Any
 
-from comfortd.connectors import values
 from comfortd.connectors.check import Finding
-from comfortd.connectors.contract import PointError
+from comfortd.connectors.contract import Point, Report
+from comfortd.connectors.goals import goal_of
+from comfortd.connectors.holds import Hold
+from comfortd.connectors.places import Places
+from comfortd.connectors.points import HEARTBEAT
+from comfortd.connectors.settings import Config
 from comfortd.formats.zones import reason
 from comfortd.inputs.errors import InputError
+from comfortd.inputs.quantities import Unit
 from comfortd.models.bundle import Bundle
-from comfortd.runtime.connecting import _reply
+from comfortd.runtime.connecting import outputs_of
 from comfortd.runtime.decisions import decide_all
 from comfortd.runtime.settings import Settings, sqlite_file
-from comfortd.sites.fields import SHARED_SENSORS
 from comfortd.sites.sensing import readings
 from comfortd.sites.state import Building, Zone
 from comfortd.storage import zones as stored
 from comfortd.storage.errors import StorageUnavailableError
 from comfortd.storage.visit import VisitedDatabase
-
-_DEGREES = (*values.SETPOINTS, *values.OFFSETS)
 
 
 def places_of(settings: Settings, names: Collection[str]) -> dict[str, Zone | Building]:
@@ -45,52 +46,42 @@ def places_of(settings: Settings, names: Collection[str]) -> dict[str, Zone | Bu
 
 
 def would_send(
-    places: Mapping[str, Zone | Building], findings: Sequence[Finding], settings: Settings
+    places: Mapping[str, Zone | Building],
+    checked: Sequence[tuple[Config, Sequence[Finding]]],
+    settings: Settings,
 ) -> dict[str, str]:
     """For each zone with written points, their values once it has taken in these readings."""
-    now, written = time.time(), defaultdict(list)
-    sensed = defaultdict(list)
-    for finding in findings:
-        point, report = finding.point, finding.report
-        if (place := places.get(point.target)) is None or point.field == "heartbeat":
-            continue
-        if point.written:
-            written[place.id].append(finding)
-        elif report and (isinstance(place, Zone) or point.field in SHARED_SENSORS):
-            sensed[place.id].append(values.reading_of(point, report, place.profile.units, now))
-    for name, taken in sensed.items():
-        readings.observe(places[name], taken, None)
+    now, units, steps = time.time(), dict[Point, Unit](), dict[Point, float]()
+    written = defaultdict[str, list[Point]](list)
+    for config, findings in checked:
+        reports = defaultdict[str, dict[Point, Report | None]](dict)
+        holds = defaultdict[str, list[Hold]](list)
+        for point, report, problem in findings:
+            if point.target in places and point.field != HEARTBEAT:
+                if point.written:
+                    written[point.target].append(point)
+                    holds[point.target].append(Hold(point))
+                if not (point.written and problem):
+                    reports[point.target][point] = report
+        meeting = Places(config, config.link(), holds)
+        for name, own in reports.items():
+            readings.observe(places[name], meeting.meet(places[name], own, now, {}, units), None)
+        steps |= {x.point: meeting.step_of(x.point) for some in holds.values() for x in some}
     zones = [x for name in written if isinstance(x := places[name], Zone)]
     if zones:
         decide_all(zones, Bundle(settings.models), now)
-    return {zone.id: _sent(zone, written[zone.id]) for zone in zones}
 
+    def shown(zone: Zone, point: Point) -> str:
+        unit = units.get(point)
+        value = unit and goal_of(point, steps[point], unit, zone, outputs_of(zone)).value
+        if unit and type(value) is float:
+            return f"{point.field}={value:g} {unit.symbol}".strip()
+        return f"{point.field}={'nothing' if value is None else str(value).lower()}"
 
-def _sent(zone: Zone, written: Sequence[Finding]) -> str:
-    outputs, decision = _outputs(zone), zone.memory.decision
-    why = reason(decision.troubles) if decision else None
-    shown = [f"{x.point.field}={_shown(zone, x, outputs)}" for x in written]
-    return f"{', '.join(shown)}. {why or ''}".strip()
-
-
-def _shown(zone: Zone, finding: Finding, outputs: Mapping[str, Any]) -> str:
-    point, value = finding.point, outputs.get(finding.point.field)
-    if value is None or finding.problem or (point.field in _DEGREES and not outputs["ok"]):
-        return "nothing"
-    if point.field not in _DEGREES:
-        return f"{value:.2f}" if isinstance(value, float) else str(value).lower()
-    try:
-        units = values.device_units(point, finding.report, zone.profile.units)
-    except PointError:
-        return "nothing"
-    unit = units.of(values.quantity_of(point.field))
-    return f"{round(unit.from_si(value), 2):g} {unit.symbol}"
-
-
-def _outputs(zone: Zone) -> dict[str, Any]:
-    """By field, in SI."""
-    if (decision := zone.memory.decision) is None:
-        return _reply(zone)
-    heating, cooling = decision.comfortable
-    edges = (heating, (heating + cooling) / 2.0, cooling)
-    return dict(zip(values.OCCUPIED, edges, strict=True)) | _reply(zone)
+    sent = {}
+    for zone in zones:
+        why = reason(made.troubles) if (made := zone.memory.decision) else None
+        sent[zone.id] = (
+            f"{', '.join(shown(zone, x) for x in written[zone.id])}. {why or ''}".strip()
+        )
+    return sent

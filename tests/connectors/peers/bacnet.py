@@ -68,6 +68,9 @@ class Thermostat:
     def operate(self, field, value):
         self.call("write", PORT, POINTS[field], "present_value", value, 8)
 
+    def answer(self, field, value):
+        self.call("write", PORT, POINTS[field], "present_value", value, 12)
+
     @contextmanager
     def down(self):
         self.call("stop", PORT)

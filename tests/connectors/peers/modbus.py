@@ -69,7 +69,7 @@ class Thermostat:
     def measure(self, field, value):
         self.tell({ADDRESSES[field]: round(10 * value) % 0x10000})
 
-    operate = measure
+    operate = answer = measure
 
     @contextmanager
     def down(self):

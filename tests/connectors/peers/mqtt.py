@@ -136,7 +136,7 @@ class Thermostat:
         self._state[field] = value
         self.report()
 
-    operate = measure
+    operate = answer = measure
 
     @contextmanager
     def down(self):

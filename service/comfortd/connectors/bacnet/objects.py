@@ -21,7 +21,7 @@ from comfortd.connectors.bacnet.numbers import (
 from comfortd.connectors.bacnet.reader import Result, single
 from comfortd.connectors.bacnet.tags import Bits, Enumerated, Identifier
 from comfortd.connectors.contract import Point, PointError, Priorities, Raw, Report
-from comfortd.connectors.values import OFFSETS, SETPOINTS, WORDS, as_written, quantity_of
+from comfortd.connectors.values import OFFSETS, SETPOINTS, WORDS, as_listed, as_written, quantity_of
 from comfortd.inputs.errors import excerpt, suggestion
 from comfortd.inputs.kinds import Flag, Number, flag_of
 from comfortd.inputs.quantities import Quantity
@@ -126,8 +126,8 @@ def reading(point: Point, facts: Facts, value: Result, flags: Result) -> Report:
     elif _flags(flags) & _OUT_OF_SERVICE and not point.written:
         fault = "it is out of service"
     elif point.values:
-        if point.written and isinstance(raw, str):
-            raw = raw.lower()  # as we write it
+        if isinstance(raw, str):
+            raw = as_listed(point, raw) or raw
         return Report(raw, unit=facts.unit, state_name=facts.states.get(raw))
     elif not point.written and identifier_of(point.point).kind in MULTI_STATE:
         if isinstance(SENSORS[point.field], Number):

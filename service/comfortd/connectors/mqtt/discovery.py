@@ -20,9 +20,9 @@ from comfortd.inputs.errors import excerpt
 from comfortd.sites.fields import ID, SENSORS
 
 _ORIGIN = {"name": "comfortd", "sw_version": version("comfortd")}
-_FIELDS = (*SCHEDULED, "pmv_now", "action", "status", "ok")
+_FIELDS = (*SCHEDULED, "pmv_now", "action", "status", "ok", "in_control")
 # The blueprints take these from one entity, so that they never see half of a change.
-_ATTRIBUTES = (*SCHEDULED, "unit", "readings_topic")
+_ATTRIBUTES = (*SCHEDULED, "in_control", "unit", "readings_topic")
 
 
 class Discovery:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from comfortd.connectors.contract import Point, PointError, Raw, Report
-from comfortd.connectors.values import FLAGS, plain_raw, quantity_of
+from comfortd.connectors.values import FLAGS, as_listed, quantity_of
 from comfortd.inputs.errors import InputError, excerpt
 from comfortd.inputs.kinds import Flag, flag_of
 from comfortd.inputs.quantities import Quantity
@@ -112,10 +112,10 @@ def report_of(content: Any, address: Address, point: Point) -> Report:
     if isinstance(value, list):
         return Report(None, "the point needs a JSON path after #, to a place in the list")
     text, field = "null" if value is None else str(value), point.field
-    if point.values and (text.lower() not in _NO_VALUE or plain_raw(text) in dict(point.values)):
-        if (number := float(value) if isinstance(value, bool) else _number(text)) is not None:
-            return Report(number)
-        return Report(text.lower() if point.written else text)  # we write names in lower case
+    if point.values and (listed := as_listed(point, text)) is not None:
+        return Report(listed)
+    if point.values and text.lower() not in _NO_VALUE:
+        return Report(text)
     if field in _FLAGS and (state := flag_of(text)) is not None:
         return Report(state != address.inverted)
     if field not in _FLAGS and (number := _number(text)) is not None:
