@@ -379,7 +379,7 @@ async def test_after_any_mishaps_the_room_has_its_setpoints_or_the_point_says_wh
     service.edit(shadow=False)
     service.push(occupied=True, window_open=False)
     edges = await service.run(50)
-    assert edges[0] > 16.5 and edges[1] < 29.5
+    assert edges[0] > 17.5 and edges[1] < 29.5
     for name, has, wanted in zip("hc", edges, service.served, strict=True):
         if "overridden" in service.states.values():
             assert touched and any(service.problems.values())

@@ -10,7 +10,7 @@ from comfortd.connectors.values import SIDES, USABLE, same
 from comfortd.sites.device import ANYTHING, Takes
 
 Stage: TypeAlias = Literal["free", "sent", "held", "theirs", "returning"]
-_SET_BACK = (16.5, 29.5)  # °C; nobody is comfortable at a setpoint beyond these
+_SET_BACK = (17.5, 29.5)  # °C; uncomfortable beyond, and many devices stop at 17 and 30
 
 
 class Hold(Struct):
