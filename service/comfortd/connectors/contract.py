@@ -12,7 +12,7 @@ from msgspec import Struct
 Raw: TypeAlias = float | bool | str  # as the device has it, before scale and unit
 
 
-class Point(Struct, frozen=True):
+class Point(Struct, frozen=True, cache_hash=True):
     """One row of a point list."""
 
     target: str

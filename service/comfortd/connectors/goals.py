@@ -1,6 +1,7 @@
 """What a zone wants of a written point, in the device's own terms."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from comfortd.connectors import values
@@ -8,7 +9,7 @@ from comfortd.connectors.contract import Point, Raw
 from comfortd.connectors.holds import Goal
 from comfortd.inputs.quantities import Quantity, Unit
 from comfortd.sites.device import ANYTHING, Takes
-from comfortd.sites.profile import fallback_band
+from comfortd.sites.profile import Profile, fallback_band
 from comfortd.sites.state import Zone
 
 _FINE = 0.1  # of a degree: a step up to this is only how the point spells its numbers
@@ -34,30 +35,31 @@ def goal_of(point: Point, step: float, unit: Unit, zone: Zone, outputs: Mapping[
     # Once a zone has lost its sensors, the device's own setpoints are better than a guess.
     if made is None or not outputs["ok"]:
         return Goal(None)
-    intent, own = made.intent, zone.profile.step_units.of(Quantity.TEMPERATURE).per_si
-
-    def spelt(t: float) -> float:
-        exact: float = unit.from_si(t)
-        return round(exact, 1 if 0.0 < step <= _FINE + 1e-9 or own != unit.per_si else 4)
-
+    intent, (digits, fallback, gap) = made.intent, _terms(zone.profile, field, step, unit)
     if field in values.OFFSETS:
-        return Goal(
-            spelt(outputs[field]), control, "comfort", intent.asked, True, spelt(outputs[field])
-        )
+        value = round(unit.from_si(outputs[field]), digits)
+        return Goal(value, control, "comfort", intent.asked, True, value)
     use = "comfort" if intent.conditioned else "window" if intent.window_open else "setback"
     use = "standby" if "standby" in made.limited_by else use
     # The device adds its own dial to what it is sent.
-    in_use = spelt(outputs[_IN_USE[field]] - intent.device_dial)
-    value = spelt(outputs[field] - intent.device_dial * intent.conditioned)
-    if field in values.OCCUPIED:
-        value = in_use
-    grid = zone.profile.grid
-    fallback = spelt(
-        grid.temperature(grid.nearest(fallback_band(zone.profile.values)[_PLACES[field]]))
-    )
-    gap = grid.gap / grid.per_kelvin * unit.per_si
+    value = in_use = round(unit.from_si(outputs[_IN_USE[field]] - intent.device_dial), digits)
+    if field in values.SCHEDULED and (
+        use != "comfort" or outputs[field] != outputs[_IN_USE[field]]
+    ):
+        value = round(
+            unit.from_si(outputs[field] - intent.device_dial * intent.conditioned), digits
+        )
     forced = bool(intent.forced and intent.forced.occupied is not None)
     return Goal(value, control, use, intent.asked, forced, in_use, fallback, gap)
+
+
+@lru_cache(maxsize=8192)
+def _terms(profile: Profile, field: str, step: float, unit: Unit) -> tuple[int, float, float]:
+    """The decimals that a value is spelt with, the fallback and the gap, in the device's unit."""
+    grid, own = profile.grid, profile.step_units.of(Quantity.TEMPERATURE).per_si
+    digits = 1 if 0.0 < step <= _FINE + 1e-9 or own != unit.per_si else 4
+    fallback = grid.temperature(grid.nearest(fallback_band(profile.values)[_PLACES.get(field, 1)]))
+    return digits, round(unit.from_si(fallback), digits), grid.gap / grid.per_kelvin * unit.per_si
 
 
 def _plain(point: Point, step: float, value: Any) -> Raw | None:

@@ -72,10 +72,11 @@ class Places:
         """Hand the zone what its device takes."""
         for hold in held:
             if (unit := units.get(hold.point)) and hold.point.field in values.SETPOINTS:
-                hold.degrees = (unit.zero, unit.per_si)
-                if hold.holding:
-                    zone.memory.point_units = zone.memory.point_units or zone.profile.units.name
-                self._declared[hold.point] = goals.declared(self.step_of(hold.point), unit)
+                if hold.holding and not zone.memory.point_units:
+                    zone.memory.point_units = zone.profile.units.name
+                if hold.point not in self._declared or hold.degrees != (unit.zero, unit.per_si):
+                    hold.degrees = (unit.zero, unit.per_si)
+                    self._declared[hold.point] = goals.declared(self.step_of(hold.point), unit)
         declared = (self._declared[x.point] for x in held if x.point in self._declared)
         takes, name = strictest([*declared, *(x.takes for x in held)]), self._config.name
         before = zone.memory.attachments.get(name)

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from comfortd.connectors.contract import Raw
 from comfortd.connectors.holds import Goal, Hold, Rules
-from comfortd.connectors.values import OCCUPIED, same
+from comfortd.connectors.values import OCCUPIED, SCHEDULED, same
+
+_OPPOSITES = {x[n]: x[2 - n] for x in (SCHEDULED, OCCUPIED) for n in (0, 2)}
 
 
 class Write(NamedTuple):
@@ -18,9 +20,11 @@ class Write(NamedTuple):
 
 def opposite(hold: Hold, among: Sequence[Hold]) -> Hold | None:
     """The other edge of its pair."""
-    occupied = hold.point.field in OCCUPIED
-    pair = (x for x in among if (x.point.field in OCCUPIED) == occupied)
-    return next((x for x in pair if x.side * hold.side < 0.0), None) if hold.side else None
+    field = _OPPOSITES.get(hold.point.field)
+    for other in among:
+        if other.point.field == field:
+            return other
+    return None
 
 
 def plan(
@@ -36,14 +40,15 @@ def plan(
     """
     outward: list[Write] = []
     inward: list[Write] = []
+    among = (*holds, *neighbours)
     for hold, goal in zip(holds, goals, strict=True):
-        side, other = hold.side, opposite(hold, (*holds, *neighbours))
+        other = opposite(hold, among)
         hold.wanted = _within_the_fuse(hold, goal, rules)
         if other and other.state == "overridden":
             _make_way(hold, goal, _in_unit_of(hold, other, other.in_force))
         if (write := _next_write(hold, goal, rules, now)) is None:
             continue
-        after = _left_by(write)
+        side, after = hold.side, _left_by(write)
         if other is None or not _beyond(after, hold.in_force, side):
             outward.append(write)
             continue
