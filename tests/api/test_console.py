@@ -274,7 +274,7 @@ def test_a_building_and_a_zone_from_creation_to_deletion(visit, api):
     page.get_by_role("link", name="Settings").click()
     page.get_by_label("Holidays").fill("")
     page.get_by_label("Dial").fill("-1,5")
-    page.get_by_label("Building").select_option("None")
+    page.get_by_label("Building", exact=True).select_option("None")
     api.patch("/zones/room:1", json={"met": 1.4, "band": 0.3})  # a colleague's edit
     button(page, "Save").click()
     expect(card(page, "Now")).to_contain_text("72.0 °F")

@@ -83,3 +83,18 @@ def test_a_wrong_file_is_named(tmp_path, text, cause):
 def test_a_list_that_is_empty_or_has_a_strange_column(tmp_path, content, cause):
     with pytest.raises(InputError, match=cause):
         points(tmp_path, content.encode())
+
+
+def test_values_keep_their_spelling_and_are_checked(tmp_path):
+    file, head = tmp_path / "p.csv", "target,field,point,values,scale\n"
+    file.write_text(head + "a,in_control,x,ON=true; Off=False")
+    assert read_points(file)[0].values == (("ON", "true"), ("Off", "false"))
+    for row, cause in {
+        "a,in_control,x,ON=true": "a raw value for each of true, false",
+        "a,occupied,x,ON=true;on=false": "has on twice",
+        "a,occupied,x,1=maybe": "in values",
+        "a,occupied,x,1=true,0.1": "leave scale blank",
+    }.items():
+        file.write_text(head + row)
+        with pytest.raises(InputError, match=cause):
+            read_points(file)

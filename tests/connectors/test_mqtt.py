@@ -240,7 +240,7 @@ async def test_a_sensor_that_falls_asleep_keeps_its_reading(broker, peer):
 
 @asynchronous
 async def test_a_rows_values_say_what_a_message_means(broker, peer):
-    by_name, by_number = (("day", "true"), ("night", "false")), (("0", "true"), ("1", "false"))
+    by_name, by_number = (("day", "true"), ("Night", "false")), (("0", "true"), ("1", "false"))
     cases = [
         (by_name, "DAY", True),
         (by_name, "Night", False),
@@ -262,7 +262,7 @@ async def test_a_rows_values_say_what_a_message_means(broker, peer):
             link.resolution(Point("den", "occupied", "", "t#!x", values=by_name))
     readings = [reading_of(*pair, SI, 0.0) for pair in zip(points, reports, strict=True)]
     assert [x.value for x in readings] == [case[2] for case in cases]
-    assert (peer.payloads("flag/set"), shown.value) == ([b"night"], as_written(flag, False))
+    assert (peer.payloads("flag/set"), shown.value) == ([b"Night"], as_written(flag, False))
 
 
 @asynchronous
