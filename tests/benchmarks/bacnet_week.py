@@ -36,10 +36,10 @@ def recorded():
     """Each step's time, outdoor temperature, and rooms' temperatures and humidities."""
     from tests.benchmarks.building.simulation import Simulation
 
-    def thermostat(day, *room):
-        if day >= FIRST_DAY + 7:
+    def thermostat(*_):
+        if len(simulation.rooms) >= (FIRST_DAY + 7) * STEPS_PER_DAY:
             raise WeekOverError
-        return 22.0, 24.0
+        return [(22.0, 24.0)] * len(ZONES)
 
     weather = Weather("Chicago")
     simulation = Simulation(SMALL_2004, weather, thermostat)
