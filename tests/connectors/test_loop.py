@@ -263,6 +263,15 @@ def test_a_worker_whose_lease_has_passed_on_stores_nothing(tmp_path):
     asyncio.run(scenario())
 
 
+async def run_until(event, store, lease, job):
+    await store.site()
+    running = asyncio.create_task(lease.run(job))
+    await event.wait()
+    running.cancel()
+    await asyncio.wait([running])
+    store.close()
+
+
 def test_a_lease_is_kept_while_its_job_tidies_up(tmp_path):
     store, left = Store(f"sqlite:///{tmp_path}/site.db", default_bundle), []
     lease, begun = Lease(store, "bms", term=1.5), asyncio.Event()
@@ -275,43 +284,25 @@ def test_a_lease_is_kept_while_its_job_tidies_up(tmp_path):
             await asyncio.sleep(2.5)
             left.append(lease.time_left())
 
-    async def scenario():
-        await store.site()
-        running = asyncio.create_task(lease.run(job))
-        await begun.wait()
-        running.cancel()
-        await asyncio.wait([running])
-        store.close()
-
-    asyncio.run(scenario())
+    asyncio.run(run_until(begun, store, lease, job))
     assert left[0] > 0.0
 
 
 def test_a_lease_that_another_has_taken_leaves_no_time_to_give_back(tmp_path):
     store, left = Store(f"sqlite:///{tmp_path}/site.db", default_bundle), []
-    lease = Lease(store, "bms", term=3.0)
+    lease, ended = Lease(store, "bms", term=3.0), asyncio.Event()
 
     def take_over(site):
         site.leases.claim("bms", "successor", site.leases.claim("bms", "successor", None))
 
-    async def scenario():
-        ended = asyncio.Event()
-
-        async def job():
+    async def job():
+        left.append(lease.time_left())
+        try:
+            await store.write(take_over)
+            await asyncio.Event().wait()
+        finally:
             left.append(lease.time_left())
-            try:
-                await store.write(take_over)
-                await asyncio.Event().wait()
-            finally:
-                left.append(lease.time_left())
-                ended.set()
+            ended.set()
 
-        await store.site()
-        running = asyncio.create_task(lease.run(job))
-        await ended.wait()
-        running.cancel()
-        await asyncio.wait([running])
-        store.close()
-
-    asyncio.run(scenario())
+    asyncio.run(run_until(ended, store, lease, job))
     assert left[0] > 0.0 > left[1]

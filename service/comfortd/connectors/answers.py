@@ -9,6 +9,7 @@ from comfortd.inputs.quantities import Quantity
 from comfortd.inputs.units import SYSTEMS
 from comfortd.sites.device import Takes, strictest
 
+ROUNDING = 0.51  # K by which a device may differ from what it was given
 _SOON = 900.0  # s after an echo, in which a device has usually made up its mind
 _PUSHES_IN = 300.0  # s; shorter, since a person who widens the band looks just the same
 _ASLEEP_FOR = 1800.0  # s, at most
@@ -99,7 +100,7 @@ def _gap(hold: Hold, value: float, written: float, other: Hold | None) -> Takes 
     """A device pushes an edge outward, to keep its distance from the other."""
     if other is None or not other.holding or (theirs := other.celsius(other.written)) is None:
         return None
-    if (shown := other.celsius(other.in_force)) is not None and abs(shown - theirs) < 0.51:
+    if (shown := other.celsius(other.in_force)) is not None and abs(shown - theirs) < ROUNDING:
         theirs = shown  # as the device has rounded it
     gap, outward = hold.side * (theirs - value), hold.side * (written - value) > 0.0
     return Takes(gap=round(gap, 6)) if outward and 0.0 < gap <= _WIDEST_GAP else None

@@ -26,7 +26,7 @@ class Point(Struct, frozen=True, cache_hash=True):
     written: bool = False
     row: int = 0
     priority: int = 0  # of its writes, so that a stored hold is given back where it was taken
-    # What raw values or state names mean, in lower case. If there are any, a link reports the
+    # What raw values or state names mean, as pairs. If there are any, a link reports the
     # device's own number or name, and makes nothing of it.
     values: tuple[tuple[str, str], ...] = ()
 

@@ -43,12 +43,9 @@ def goal_of(point: Point, step: float, unit: Unit, zone: Zone, outputs: Mapping[
     use = "standby" if "standby" in made.limited_by else use
     # The device adds its own dial to what it is sent.
     value = in_use = round(unit.from_si(outputs[_IN_USE[field]] - intent.device_dial), digits)
-    if field in values.SCHEDULED and (
-        use != "comfort" or outputs[field] != outputs[_IN_USE[field]]
-    ):
-        value = round(
-            unit.from_si(outputs[field] - intent.device_dial * intent.conditioned), digits
-        )
+    if field in values.SCHEDULED:
+        dial = intent.device_dial * intent.conditioned
+        value = round(unit.from_si(outputs[field] - dial), digits)
     forced = bool(intent.forced and intent.forced.occupied is not None)
     return Goal(value, control, use, intent.asked, forced, in_use, fallback, gap)
 

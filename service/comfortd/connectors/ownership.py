@@ -11,7 +11,6 @@ from comfortd.sites.state import DAY
 
 _SET_BACK_FOR = 1800.0  # s that someone else's setback is left in a room that is in use
 _LESSONS_LAST = 30 * DAY  # since devices are replaced, and their limits edited
-_ROUNDING = 0.51  # K
 _STATES = {"free": "released", "theirs": "overridden"}
 
 
@@ -51,7 +50,7 @@ def notice(hold: Hold, sight: Sight, goal: Goal, rules: Rules) -> None:
             kelvin = hold.degrees[1] if hold.degrees else 0.0
             if slots.stronger:
                 trouble, hold.note = "overridden", "it has a value at a stronger priority"
-            elif hold.stage == "held" and not same(value, ours, _ROUNDING * kelvin or 1e-3):
+            elif hold.stage == "held" and not same(value, ours, answers.ROUNDING * kelvin or 1e-3):
                 trouble = "no_effect"
     hold.state = trouble or _STATES.get(hold.stage, "held")
 

@@ -6,6 +6,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from comfortd.connectors.contract import Point
+from comfortd.connectors.points import HEARTBEAT
 from comfortd.connectors.settings import Config, Planned
 from comfortd.connectors.values import OCCUPIED, SCHEDULED, SETPOINTS
 from comfortd.sites.fields import SHARED_SENSORS
@@ -25,7 +26,7 @@ async def review(
     """`places` are the targets that the database has, or None without a database."""
     targets = defaultdict(list)
     for point in (x for planned in connectors for x in planned.points):
-        if point.field != "heartbeat":
+        if point.field != HEARTBEAT:
             targets[point.target].append(point)
     remarks, set_back = list(_clashes(connectors)), set()
     for target, points in targets.items():
@@ -112,7 +113,7 @@ def _claims(planned: Planned) -> dict[tuple[object, ...], str]:
 
         own = own_address(config.address)
         claims[own.host, own.port] = f"use UDP port {own.port} on {own.host}; make them one"
-        devices = [str(station(x.device)).partition("#")[0] for x in written]
+        devices = [str(station(x.device)) for x in written]
     else:  # its address is the server's or the broker's
         devices = [f"{config.address} {x.device}".strip() for x in written]
     for device, point in zip(devices, written, strict=True):
